@@ -1,0 +1,40 @@
+# then: The runtime is refused: only one gang scheduler may be chosen.
+# expect: reject podGroupPolicy
+# refuse: NotFound get trainingruntime rt
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainingRuntime
+metadata:
+  name: rt
+spec:
+  mlPolicy:
+    numNodes: 1
+    torch: {}
+  podGroupPolicy:
+    volcano: {}
+    coscheduling: {}
+  template:
+    spec:
+      replicatedJobs:
+      - name: node
+        template:
+          metadata:
+            labels:
+              trainer.kubeflow.org/trainjob-ancestor-step: trainer
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: busybox:1.37
+                  command:
+                  - sleep
+                  - '600'
+---
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+metadata:
+  name: job
+spec:
+  runtimeRef:
+    name: rt
+    kind: TrainingRuntime

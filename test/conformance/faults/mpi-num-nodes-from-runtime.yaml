@@ -1,0 +1,54 @@
+# then: There is 1 launcher pod and there are 4 worker pods, with 4 hostfile lines.
+# kueue: Kueue sizes quota with upstream's renderer, so this result differs from what Kueue reserves.
+# expect: accept
+# check: pods("launcher") == 1 and rj("launcher").template.spec.completions == 1 and pods("node") == 4 and rj("node").template.spec.completions == 4
+# check: (hosts | sort) == ["job-node-0-0.job slots=1", "job-node-0-1.job slots=1", "job-node-0-2.job slots=1", "job-node-0-3.job slots=1"]
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainingRuntime
+metadata:
+  name: rt
+spec:
+  mlPolicy:
+    numNodes: 4
+    mpi: {}
+  template:
+    spec:
+      successPolicy:
+        operator: All
+        targetReplicatedJobs:
+        - launcher
+      replicatedJobs:
+      - name: node
+        template:
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: busybox:1.37
+                  command:
+                  - sleep
+                  - '600'
+      - name: launcher
+        template:
+          metadata:
+            labels:
+              trainer.kubeflow.org/trainjob-ancestor-step: trainer
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: busybox:1.37
+                  command:
+                  - sleep
+                  - '600'
+---
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+metadata:
+  name: job
+spec:
+  runtimeRef:
+    name: rt
+    kind: TrainingRuntime

@@ -1,0 +1,61 @@
+# then: Both workers get the limit of 2 GPUs and slots=2; the launcher, which is not a node, gets no GPU.
+# kueue: Kueue sizes quota with upstream's renderer, so this result differs from what Kueue reserves.
+# expect: accept
+# check: pods("launcher") == 1 and rj("launcher").template.spec.completions == 1 and pods("node") == 2 and rj("node").template.spec.completions == 2
+# check: (hosts | sort) == ["job-node-0-0.job slots=2", "job-node-0-1.job slots=2"]
+# check: (ctr("node").resources.limits["nvidia.com/gpu"] | tostring) == "2" and (ctr("launcher").resources | .limits["nvidia.com/gpu"] == null and .requests["nvidia.com/gpu"] == null)
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainingRuntime
+metadata:
+  name: rt
+spec:
+  mlPolicy:
+    numNodes: 1
+    mpi:
+      runLauncherAsNode: false
+  template:
+    spec:
+      successPolicy:
+        operator: All
+        targetReplicatedJobs:
+        - launcher
+      replicatedJobs:
+      - name: node
+        template:
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: busybox:1.37
+                  command:
+                  - sleep
+                  - '600'
+      - name: launcher
+        template:
+          metadata:
+            labels:
+              trainer.kubeflow.org/trainjob-ancestor-step: trainer
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: busybox:1.37
+                  command:
+                  - sleep
+                  - '600'
+---
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+metadata:
+  name: job
+spec:
+  runtimeRef:
+    name: rt
+    kind: TrainingRuntime
+  trainer:
+    numNodes: 2
+    resourcesPerNode:
+      limits:
+        nvidia.com/gpu: 2

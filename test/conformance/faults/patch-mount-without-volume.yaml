@@ -1,0 +1,54 @@
+# then: The TrainJob is refused: no volume or claim template is called data.
+# expect: reject volumeMounts.*(\.name|\bdata\b)
+# step: get trainingruntime rt
+# check: .job == null and .jobset == null
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainingRuntime
+metadata:
+  name: rt
+spec:
+  mlPolicy:
+    numNodes: 1
+    torch: {}
+  template:
+    spec:
+      replicatedJobs:
+      - name: node
+        template:
+          metadata:
+            labels:
+              trainer.kubeflow.org/trainjob-ancestor-step: trainer
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: busybox:1.37
+                  command:
+                  - sleep
+                  - '600'
+---
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+metadata:
+  name: job
+spec:
+  runtimeRef:
+    name: rt
+    kind: TrainingRuntime
+  runtimePatches:
+  - manager: example.com/user
+    trainingRuntimeSpec:
+      template:
+        spec:
+          replicatedJobs:
+          - name: node
+            template:
+              spec:
+                template:
+                  spec:
+                    containers:
+                    - name: node
+                      volumeMounts:
+                      - name: data
+                        mountPath: /data
