@@ -1,6 +1,8 @@
 package trainer
 
 import (
+	"math"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
 )
@@ -48,7 +50,6 @@ type ClusterTrainingRuntimeList struct {
 // Runtime is a runtime of either kind. The two share one layout, so a pointer
 // to a ClusterTrainingRuntime converts with (*Runtime)(clusterRuntime); it is
 // the one without a namespace.
-// +k8s:deepcopy-gen=false
 type Runtime = TrainingRuntime
 
 // TrainingRuntimeSpec is the blueprint itself.
@@ -65,6 +66,11 @@ type JobSetTemplateSpec struct {
 
 	Spec jobsetv1alpha2.JobSetSpec
 }
+
+// ExplicitZeroReplicas stands for a written "replicas: 0". JobSet's own type
+// reads 0 as unset, and running a job that its author switched off would be
+// worse than refusing the runtime.
+const ExplicitZeroReplicas = math.MinInt32
 
 // MLPolicy chooses at most one framework.
 type MLPolicy struct {
@@ -104,10 +110,10 @@ const (
 
 // MPIPolicy sets up mpirun.
 type MPIPolicy struct {
-	NumProcPerNode    int32
+	NumProcPerNode    *int32
 	MPIImplementation MPIImplementation
 	SSHAuthMountPath  string
-	RunLauncherAsNode bool
+	RunLauncherAsNode *bool
 }
 
 // JAXPolicy sets up jax.distributed.
@@ -118,7 +124,7 @@ type XGBoostPolicy struct{}
 
 // FluxPolicy sets up a Flux instance.
 type FluxPolicy struct {
-	NumProcPerNode int32
+	NumProcPerNode *int32
 }
 
 // PodGroupPolicy chooses at most one gang scheduler.
@@ -129,7 +135,7 @@ type PodGroupPolicy struct {
 
 // CoschedulingPolicy configures the scheduler-plugins PodGroup.
 type CoschedulingPolicy struct {
-	ScheduleTimeoutSeconds int32
+	ScheduleTimeoutSeconds *int32
 }
 
 // VolcanoPolicy configures Volcano's PodGroup.
@@ -149,5 +155,5 @@ const (
 // NetworkTopology keeps a gang close together.
 type NetworkTopology struct {
 	Mode               NetworkTopologyMode
-	HighestTierAllowed int64
+	HighestTierAllowed *int64
 }

@@ -39,10 +39,15 @@ type TrainJobSpec struct {
 	Initializer             *Initializer
 	Trainer                 *Trainer
 	Patches                 []Patch
-	Suspend                 bool
+	Suspend                 *bool
 	ActiveDeadlineSeconds   *int64
 	TTLSecondsAfterFinished *int32
 	ManagedBy               string
+}
+
+// Suspended reports whether the job is asked not to run.
+func (s *TrainJobSpec) Suspended() bool {
+	return s.Suspend != nil && *s.Suspend
 }
 
 // RuntimeRef names the runtime that a job starts from.
