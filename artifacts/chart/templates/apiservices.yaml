@@ -1,0 +1,69 @@
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "metadata" . | nindent 2 }}
+spec:
+  selector:
+    {{- include "labels" . | nindent 4 }}
+  ports:
+    - name: https
+      port: 443
+      targetPort: https
+{{- /* v1alpha1 is preferred: Kueue and the Python SDK match on it. */}}
+{{- range $version, $priority := dict "v1alpha1" 20 "v1alpha2" 10 }}
+---
+apiVersion: apiregistration.k8s.io/v1
+kind: APIService
+metadata:
+  name: {{ $version }}.trainer.kubeflow.org
+  labels:
+    {{- include "labels" $ | nindent 4 }}
+  {{- if $.Values.certManager.enabled }}
+  annotations:
+    cert-manager.io/inject-ca-from: {{ $.Release.Namespace }}/trainjob-apiserver
+  {{- end }}
+spec:
+  # caBundle is filled in and kept current in the cluster.
+  group: trainer.kubeflow.org
+  version: {{ $version }}
+  groupPriorityMinimum: 1000
+  versionPriority: {{ $priority }}
+  service:
+    name: trainjob-apiserver
+    namespace: {{ $.Release.Namespace }}
+    port: 443
+{{- end }}
+---
+# A caller's request holds a seat in the host while the server asks these
+# questions. If they queued behind such requests, neither would finish.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: trainjob-apiserver
+  labels:
+    {{- include "labels" . | nindent 4 }}
+spec:
+  matchingPrecedence: 1000
+  priorityLevelConfiguration:
+    name: exempt
+  rules:
+    - subjects:
+        - kind: ServiceAccount
+          serviceAccount:
+            name: trainjob-apiserver
+            namespace: {{ .Release.Namespace }}
+      resourceRules:
+        - apiGroups: [authentication.k8s.io, authorization.k8s.io]
+          resources: [tokenreviews, subjectaccessreviews]
+          verbs: [create]
+          clusterScope: true
+        - apiGroups: [""]
+          resources: [namespaces, resourcequotas, resourcequotas/status]
+          verbs: [get, update]
+          clusterScope: true
+          namespaces: ["*"]
+        # Nor may a burst of JobSets cost the leader its lease.
+        - apiGroups: [coordination.k8s.io]
+          resources: [leases]
+          verbs: [get, update]
+          namespaces: [{{ .Release.Namespace | quote }}]
