@@ -1,14 +1,16 @@
-// Package version tells which build of the project is running.
+// Package version tells both programs which release they are.
 package version
 
 import "runtime/debug"
 
-// release is set by the linker in release archives and images.
+// release is set at link time:
+//
+//	-ldflags "-X github.com/trainjob-apiserver/trainjob-apiserver/pkg/version.release=v1.2.3"
 var release string
 
-// String returns the version that the linker set or else the one that the Go
-// tool recorded: a tag, a pseudo-version that names the commit, or "(devel)".
-func String() string {
+// Get returns the release given to the linker, else the module version that
+// "go install" or "go build" recorded, else "(devel)".
+func Get() string {
 	if release != "" {
 		return release
 	}
