@@ -66,7 +66,7 @@ func DeriveStatus(job, old *TrainJob, now time.Time) {
 		return
 	}
 	status.Phase = PhaseOf(job)
-	if before.CompletionTime != nil {
+	if before.CompletionTime != nil && status.FinalCondition() != nil {
 		status.StartTime, status.CompletionTime = before.StartTime, before.CompletionTime
 		return
 	}
