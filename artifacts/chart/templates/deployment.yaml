@@ -46,6 +46,7 @@ spec:
           args:
             - --namespace={{ .Release.Namespace }}
             - --secure-port=8443
+            - --data-dir=/var/lib/trainjob-apiserver/store
             {{- if $external }}
             - --etcd-servers={{ join "," $external }}
             - --etcd-cafile=/etc/trainjob-apiserver/etcd/ca.crt
@@ -53,8 +54,6 @@ spec:
             - --etcd-keyfile=/etc/trainjob-apiserver/etcd/tls.key
             # Keeps serving until the host has turned to another replica.
             - --shutdown-delay-duration=10s
-            {{- else }}
-            - --data-dir=/var/lib/trainjob-apiserver/store
             {{- end }}
             {{- if .Values.certManager.enabled }}
             - --tls-cert-file=/etc/trainjob-apiserver/serving/tls.crt
@@ -105,10 +104,9 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           volumeMounts:
             - {name: tmp, mountPath: /tmp}
+            - {name: data, mountPath: /var/lib/trainjob-apiserver}
             {{- if $external }}
             - {name: etcd, mountPath: /etc/trainjob-apiserver/etcd, readOnly: true}
-            {{- else }}
-            - {name: data, mountPath: /var/lib/trainjob-apiserver}
             {{- end }}
             {{- if .Values.certManager.enabled }}
             - {name: serving, mountPath: /etc/trainjob-apiserver/serving, readOnly: true}
@@ -126,6 +124,9 @@ spec:
         - name: tmp
           emptyDir: {}
         {{- if $external }}
+        # Holds only snapshots.
+        - name: data
+          emptyDir: {}
         - name: etcd
           secret:
             secretName: {{ .Values.etcd.tlsSecret }}
