@@ -1,0 +1,75 @@
+package trainjob
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apiserver/pkg/endpoints/request"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+)
+
+var ttlPath = fieldpath.MakePathOrDie("spec", "ttlSecondsAfterFinished")
+
+// keepTTLOnPut restores a time to live that a PUT left out. Clients built on
+// Kubeflow Trainer's types, Kueue among them, drop the field without meaning
+// to. A patch or an apply removes only what it means to, and is left alone.
+func keepTTLOnPut(ctx context.Context, obj, oldObj runtime.Object) (runtime.Object, error) {
+	job, old := obj.(*trainer.TrainJob), oldObj.(*trainer.TrainJob)
+	info, ok := request.RequestInfoFrom(ctx)
+	if !ok || info.Verb != "update" || job.Spec.TTLSecondsAfterFinished != nil || old.Spec.TTLSecondsAfterFinished == nil {
+		return job, nil
+	}
+	job.Spec.TTLSecondsAfterFinished = old.Spec.TTLSecondsAfterFinished
+
+	// The field manager has already taken the field from its owners, who could
+	// then never remove it by leaving it out of an apply.
+	for i, owner := range old.ManagedFields {
+		owned, err := fieldsOf(owner)
+		if err != nil {
+			return nil, err
+		}
+		if !owned.Has(ttlPath) {
+			continue
+		}
+		at := slices.IndexFunc(job.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
+			return e.Manager == owner.Manager && e.Operation == owner.Operation && e.APIVersion == owner.APIVersion && e.Subresource == owner.Subresource
+		})
+		if at < 0 {
+			owner.FieldsV1 = nil
+			at = min(i, len(job.ManagedFields))
+			job.ManagedFields = slices.Insert(job.ManagedFields, at, owner)
+		}
+		if err := addField(&job.ManagedFields[at], ttlPath); err != nil {
+			return nil, err
+		}
+	}
+	return job, nil
+}
+
+func fieldsOf(entry metav1.ManagedFieldsEntry) (*fieldpath.Set, error) {
+	fields := fieldpath.NewSet()
+	if entry.FieldsV1 == nil {
+		return fields, nil
+	}
+	if err := fields.FromJSON(bytes.NewReader(entry.FieldsV1.GetRawBytes())); err != nil {
+		return nil, fmt.Errorf("reading the fields of manager %q: %w", entry.Manager, err)
+	}
+	return fields, nil
+}
+
+func addField(entry *metav1.ManagedFieldsEntry, path fieldpath.Path) error {
+	fields, err := fieldsOf(*entry)
+	if err != nil {
+		return err
+	}
+	fields.Insert(path)
+	raw, err := fields.ToJSON()
+	entry.FieldsV1 = metav1.NewFieldsV1(string(raw))
+	return err
+}
