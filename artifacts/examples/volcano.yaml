@@ -1,0 +1,46 @@
+# Both nodes are scheduled together or not at all. Needs Volcano.
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainingRuntime
+metadata:
+  name: torch-volcano
+  labels:
+    trainer.kubeflow.org/framework: torch
+spec:
+  mlPolicy:
+    numNodes: 1
+    torch: {}
+  podGroupPolicy:
+    volcano: {}
+  template:
+    metadata:
+      annotations:
+        scheduling.volcano.sh/queue-name: default
+    spec:
+      replicatedJobs:
+      - name: node
+        template:
+          metadata:
+            labels:
+              trainer.kubeflow.org/trainjob-ancestor-step: trainer
+          spec:
+            template:
+              spec:
+                schedulerName: volcano
+                containers:
+                - name: node
+                  image: pytorch/pytorch:2.9.1-cuda12.8-cudnn9-runtime
+---
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainJob
+metadata:
+  name: volcano-gang
+spec:
+  runtimeRef:
+    name: torch-volcano
+    kind: TrainingRuntime
+  trainer:
+    numNodes: 2
+    resourcesPerNode:
+      requests: {cpu: 1}
+    command: [torchrun, --no-python, python, -c]
+    args: ['import torch.distributed as dist; dist.init_process_group("gloo"); dist.barrier()']

@@ -1,0 +1,50 @@
+# DeepSpeed under Open MPI. The launcher is the first node.
+# A job's own image needs user 1000 and its sshd configuration, on port 2222.
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: ClusterTrainingRuntime
+metadata:
+  name: deepspeed-distributed
+  labels:
+    trainer.kubeflow.org/framework: deepspeed
+spec:
+  mlPolicy:
+    numNodes: 1
+    mpi:
+      mpiImplementation: OpenMPI
+      sshAuthMountPath: /home/mpiuser/.ssh
+      runLauncherAsNode: true
+  template:
+    spec:
+      successPolicy:
+        operator: All
+        targetReplicatedJobs: [launcher]
+      replicatedJobs:
+      - name: node
+        template:
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: ghcr.io/kubeflow/trainer/deepspeed-runtime:v2.3.0
+                  securityContext:
+                    runAsUser: 1000
+                  command: [/usr/sbin/sshd, -De, -f, /home/mpiuser/.sshd_config]
+                  readinessProbe:
+                    tcpSocket: {port: 2222}
+                    periodSeconds: 2
+      - name: launcher
+        dependsOn:
+        - {name: node, status: Ready}
+        template:
+          metadata:
+            labels:
+              trainer.kubeflow.org/trainjob-ancestor-step: trainer
+          spec:
+            template:
+              spec:
+                containers:
+                - name: node
+                  image: ghcr.io/kubeflow/trainer/deepspeed-runtime:v2.3.0
+                  securityContext:
+                    runAsUser: 1000

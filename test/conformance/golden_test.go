@@ -1,0 +1,73 @@
+// Package conformance holds black-box cases for any server of this API, with
+// model-labelled expectations. test/e2e plays them on a cluster. The test here
+// keeps what each accepted case renders in golden/, for reviewers to read.
+package conformance
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/yaml"
+
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/render"
+	"github.com/trainjob-apiserver/trainjob-apiserver/test/manifest"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden files")
+
+func TestGolden(t *testing.T) {
+	for _, folder := range []string{"parity", "faults"} {
+		cases, err := filepath.Glob(filepath.Join(folder, "*.yaml"))
+		if err != nil || len(cases) == 0 {
+			t.Fatalf("no cases in %s: %v", folder, err)
+		}
+		for _, path := range cases {
+			if bytes.Contains(readFile(t, path), []byte("# expect: accept\n")) {
+				t.Run(path, func(t *testing.T) { compareWithGolden(t, path) })
+			}
+		}
+	}
+}
+
+func compareWithGolden(t *testing.T, path string) {
+	job, rt := manifest.Read(t, path)
+	plan, errs := render.Render(job, &rt.Spec, render.Settings{ProgressURL: render.DefaultProgressURL})
+	if len(errs) > 0 {
+		t.Fatal(errs)
+	}
+	var got bytes.Buffer
+	for _, warning := range plan.Warnings {
+		fmt.Fprintf(&got, "# Warning: %s\n", warning)
+	}
+	for _, object := range plan.Objects() {
+		document, err := yaml.Marshal(object)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintf(&got, "---\n%s", document)
+	}
+
+	golden := filepath.Join("golden", filepath.Base(path))
+	if *update {
+		if err := os.WriteFile(golden, got.Bytes(), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := cmp.Diff(string(readFile(t, golden)), got.String()); diff != "" {
+		t.Errorf("%s differs (-want +got); if that is intended, run go test ./test/conformance -update\n%s", golden, diff)
+	}
+}
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
