@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -113,7 +112,7 @@ func isTrainJob(owner metav1.OwnerReference) bool {
 
 func asDependent(resource schema.GroupVersionResource, object *metav1.PartialObjectMetadata) (Dependent, bool) {
 	dependent := Dependent{Resource: resource, Namespace: object.Namespace, Name: object.Name, Terminating: object.DeletionTimestamp != nil}
-	dependent.JobGeneration, _ = strconv.ParseInt(object.Annotations[trainer.JobGenerationAnnotation], 10, 64) // Absent means 0.
+	dependent.JobGeneration = generationIn(object.Annotations, trainer.JobGenerationAnnotation)
 	if i := slices.IndexFunc(object.OwnerReferences, isTrainJob); i >= 0 {
 		dependent.Owner = object.OwnerReferences[i]
 		return dependent, true

@@ -1,0 +1,125 @@
+package recovery
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
+
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+)
+
+// reasonNotRestored fails a restored job that can neither go on nor safely start again.
+const reasonNotRestored = "NotRestored"
+
+const queueLabel = kueueGroup + "/queue-name"
+
+// outcome is what a restore did to a job, in words for its report.
+type outcome string
+
+const (
+	unchanged      outcome = ""
+	nowRunning     outcome = "runs on; its JobSet was resumed or changed after the snapshot, so the job's spec may be behind"
+	nowSuspended   outcome = "is suspended, as its JobSet is"
+	failedGone     outcome = "is marked Failed: it ended or was deleted after the snapshot"
+	failedReshaped outcome = "is marked Failed: it was resized after the snapshot, and its JobSet runs on without it"
+)
+
+// evidence is what the host holds of one job.
+type evidence struct {
+	jobSet      *jobsetv1alpha2.JobSet
+	hasWorkload bool
+	// rendered is what the job's spec would make, for a queued job only.
+	rendered *jobsetv1alpha2.JobSet
+}
+
+// align edits a job from a snapshot so that neither the controller nor Kueue
+// undoes what has happened in the host since.
+func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
+	if job.Status.FinalCondition() != nil {
+		return unchanged
+	}
+	if job.Spec.ManagedBy == trainer.ManagedByMultiKueue {
+		// It runs elsewhere, and its Workload is all that we see of it.
+		if job.Labels[queueLabel] == "" || host.hasWorkload {
+			return unchanged
+		}
+		return fail(job, failedGone, now)
+	}
+	if host.jobSet == nil {
+		// Suspending it would not hold: Kueue would admit it again.
+		return fail(job, failedGone, now)
+	}
+
+	jobSetGeneration := generationIn(host.jobSet.Annotations, trainer.JobGenerationAnnotation)
+	ahead := jobSetGeneration > job.Generation
+	suspended := ptr.Deref(host.jobSet.Spec.Suspend, false)
+	outdated := jobSetGeneration < generationIn(job.Annotations, trainer.TemplateGenerationAnnotation)
+	if !ahead && suspended == job.Spec.Suspended() && (suspended || !outdated) {
+		return unchanged
+	}
+	if !suspended && host.rendered != nil && !sameSize(host.rendered, host.jobSet) {
+		// Kueue stops a job whose size is not its Workload's.
+		return fail(job, failedReshaped, now)
+	}
+
+	old := job.DeepCopy()
+	if ahead {
+		// The deadline counts from a resume that the snapshot did not see.
+		old.Status.StartTime = new(metav1.NewTime(now))
+	}
+	job.Spec.Suspend = &suspended
+	job.Generation = max(job.Generation, jobSetGeneration) + 1
+	trainer.DeriveStatus(job, old, now)
+	if suspended {
+		// Nothing runs, so the JobSet can be brought back to what the job says.
+		metav1.SetMetaDataAnnotation(&job.ObjectMeta, trainer.TemplateGenerationAnnotation, strconv.FormatInt(job.Generation, 10))
+		return nowSuspended
+	}
+	delete(job.Annotations, trainer.TemplateGenerationAnnotation)
+	return nowRunning
+}
+
+func fail(job *trainer.TrainJob, why outcome, now time.Time) outcome {
+	old := job.DeepCopy()
+	meta.SetStatusCondition(&job.Status.Conditions, metav1.Condition{
+		Type:               trainer.ConditionFailed,
+		Status:             metav1.ConditionTrue,
+		Reason:             reasonNotRestored,
+		Message:            "This job came back from a snapshot and " + string(why) + `. "kubectl trainjob rerun" runs it again.`,
+		LastTransitionTime: metav1.NewTime(now),
+	})
+	for i := range job.Status.JobsStatus {
+		job.Status.JobsStatus[i].Active, job.Status.JobsStatus[i].Ready = 0, 0
+	}
+	trainer.DeriveStatus(job, old, now)
+	return why
+}
+
+// disowned reports whether a restore, this one or an earlier, gave the job up.
+func disowned(job *trainer.TrainJob) bool {
+	final := job.Status.FinalCondition()
+	return final != nil && final.Reason == reasonNotRestored
+}
+
+func sameSize(a, b *jobsetv1alpha2.JobSet) bool {
+	return slices.EqualFunc(a.Spec.ReplicatedJobs, b.Spec.ReplicatedJobs, func(a, b jobsetv1alpha2.ReplicatedJob) bool {
+		return a.Replicas == b.Replicas &&
+			ptr.Deref(a.Template.Spec.Parallelism, 1) == ptr.Deref(b.Template.Spec.Parallelism, 1) &&
+			slices.EqualFunc(a.Template.Spec.Template.Spec.Containers, b.Template.Spec.Template.Spec.Containers, func(a, b corev1.Container) bool {
+				return equality.Semantic.DeepEqual(a.Resources, b.Resources)
+			})
+	})
+}
+
+// generationIn reads an annotation whose absence means 0.
+func generationIn(annotations map[string]string, key string) int64 {
+	generation, _ := strconv.ParseInt(annotations[key], 10, 64)
+	return generation
+}
