@@ -35,6 +35,7 @@ var (
 		{jobSetResource},
 		{{Version: "v1", Resource: "configmaps"}},
 		{{Version: "v1", Resource: "secrets"}},
+		{{Version: "v1", Resource: "persistentvolumeclaims"}},
 		{{Group: "scheduling.x-k8s.io", Version: "v1alpha1", Resource: "podgroups"}},
 		{{Group: "scheduling.volcano.sh", Version: "v1beta1", Resource: "podgroups"}},
 		{{Group: kueueGroup, Version: "v1beta2", Resource: "workloads"}, {Group: kueueGroup, Version: "v1beta1", Resource: "workloads"}},
