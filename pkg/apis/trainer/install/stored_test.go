@@ -5,11 +5,16 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/api/apitesting/roundtrip"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 )
@@ -57,12 +62,25 @@ func jsonTree(t *testing.T, encoded []byte) (tree any) {
 	return tree
 }
 
+// fillFuncs fill the types that the library cannot.
+var fillFuncs = map[reflect.Type]roundtrip.FillFunc{
+	reflect.TypeFor[*int]():                fillWith(3),
+	reflect.TypeFor[*metav1.Time]():        fillWith(metav1.Date(2027, 1, 2, 3, 4, 5, 0, time.UTC)),
+	reflect.TypeFor[*resource.Quantity]():  fillWith(resource.MustParse("1500m")),
+	reflect.TypeFor[*intstr.IntOrString](): fillWith(intstr.FromString("port")),
+	reflect.TypeFor[*metav1.FieldsV1]():    fillWith(*metav1.NewFieldsV1(`{"f:spec":{}}`)),
+}
+
+func fillWith[T any](value T) roundtrip.FillFunc {
+	return func(_ string, _ int, target any) { *target.(*T) = value }
+}
+
 func writeFixtures(t *testing.T, dir string) {
 	if err := os.Mkdir(dir, 0o750); err != nil {
 		t.Fatal(err)
 	}
 	for _, kind := range storedKinds {
-		object, err := roundtrip.CompatibilityTestObject(Scheme, StorageVersion.WithKind(kind), nil)
+		object, err := roundtrip.CompatibilityTestObject(Scheme, StorageVersion.WithKind(kind), fillFuncs)
 		if err != nil {
 			t.Fatal(err)
 		}
