@@ -1,0 +1,280 @@
+package validation
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+)
+
+const (
+	maxFileMode         = 0o777
+	minTokenSeconds     = 600
+	maxTokenSeconds     = math.MaxUint32 + 1
+	maxCSIDriverNameLen = 63
+)
+
+func volumeName(v *corev1.Volume) string { return v.Name }
+
+func (c *checker) volumes(path *field.Path, volumes []corev1.Volume) sets.Set[string] {
+	for i := range volumes {
+		c.requiredFormat(path.Index(i).Child("name"), volumes[i].Name, content.IsDNS1123Label)
+		c.volumeSource(path.Index(i), &volumes[i].VolumeSource)
+	}
+	return uniqueKeys(c, path, volumes, "name", volumeName)
+}
+
+// volumeSource checks the types that training jobs use in full. A volume
+// without a source is an emptyDir.
+func (c *checker) volumeSource(path *field.Path, source *corev1.VolumeSource) {
+	c.volumeType(path, source)
+	if v := source.EmptyDir; v != nil && v.SizeLimit != nil && v.SizeLimit.Sign() < 0 {
+		c.invalid(path.Child("emptyDir", "sizeLimit"), text(*v.SizeLimit), "must be greater than or equal to 0")
+	}
+	if v := source.HostPath; v != nil {
+		c.noBacksteps(path.Child("hostPath", "path"), v.Path)
+		oneOf(c, path.Child("hostPath", "type"), v.Type, corev1.HostPathUnset, corev1.HostPathDirectoryOrCreate, corev1.HostPathDirectory,
+			corev1.HostPathFileOrCreate, corev1.HostPathFile, corev1.HostPathSocket, corev1.HostPathCharDev, corev1.HostPathBlockDev)
+	}
+	if v := source.PersistentVolumeClaim; v != nil {
+		c.optionalFormat(path.Child("persistentVolumeClaim", "claimName"), v.ClaimName, content.IsDNS1123Subdomain)
+	}
+	if v := source.Secret; v != nil {
+		c.objectName(path.Child("secret", "secretName"), v.SecretName)
+		c.fileMode(path.Child("secret", "defaultMode"), v.DefaultMode)
+		c.keyFiles(path.Child("secret", "items"), v.Items, nil)
+	}
+	if v := source.ConfigMap; v != nil {
+		c.objectName(path.Child("configMap", "name"), v.Name)
+		c.fileMode(path.Child("configMap", "defaultMode"), v.DefaultMode)
+		c.keyFiles(path.Child("configMap", "items"), v.Items, nil)
+	}
+	if v := source.DownwardAPI; v != nil {
+		c.fileMode(path.Child("downwardAPI", "defaultMode"), v.DefaultMode)
+		c.downwardFiles(path.Child("downwardAPI", "items"), v.Items, nil)
+	}
+	if v := source.Projected; v != nil {
+		c.projectedVolume(path.Child("projected"), v)
+	}
+	if v := source.NFS; v != nil && v.Path != "" && !strings.HasPrefix(v.Path, "/") {
+		c.invalid(path.Child("nfs", "path"), v.Path, "must be an absolute path")
+	}
+	if v := source.CSI; v != nil {
+		c.maxLength(path.Child("csi", "driver"), v.Driver, maxCSIDriverNameLen)
+		c.optionalFormat(path.Child("csi", "driver"), strings.ToLower(v.Driver), content.IsDNS1123Subdomain)
+		if v.NodePublishSecretRef != nil {
+			c.objectName(path.Child("csi", "nodePublishSecretRef", "name"), v.NodePublishSecretRef.Name)
+		}
+	}
+	if v := source.Ephemeral; v != nil {
+		if path := path.Child("ephemeral", "volumeClaimTemplate"); v.VolumeClaimTemplate == nil {
+			c.add(field.Required(path, ""))
+		} else {
+			c.metadata(path.Child("metadata"), &v.VolumeClaimTemplate.ObjectMeta)
+			c.volumeClaim(path.Child("spec"), &v.VolumeClaimTemplate.Spec)
+		}
+	}
+	if v := source.Image; v != nil {
+		c.image(path.Child("image", "reference"), v.Reference)
+		c.pullPolicy(path.Child("image", "pullPolicy"), v.PullPolicy)
+	}
+}
+
+// volumeType checks that at most one of some thirty types is set, with the
+// strings that its JSON tags mark as required.
+func (c *checker) volumeType(path *field.Path, source *corev1.VolumeSource) {
+	var chosen []string
+	for member, value := range reflect.ValueOf(source).Elem().Fields() {
+		if value.IsNil() {
+			continue
+		}
+		typeName, _, _ := strings.Cut(member.Tag.Get("json"), ",")
+		chosen = append(chosen, typeName)
+		for member, value := range value.Elem().Fields() {
+			name := member.Tag.Get("json")
+			if value.Kind() == reflect.String && !strings.Contains(name, ",") && value.IsZero() {
+				c.add(field.Required(path.Child(typeName, name), ""))
+			}
+		}
+	}
+	if len(chosen) > 1 {
+		c.forbidden(path, "a volume has one type, but this has "+strings.Join(chosen, " and ")+"; a patch merges into the runtime's volume of the same name")
+	}
+}
+
+func (c *checker) projectedVolume(path *field.Path, volume *corev1.ProjectedVolumeSource) {
+	c.fileMode(path.Child("defaultMode"), volume.DefaultMode)
+	taken := sets.New[string]()
+	for i, source := range volume.Sources {
+		path := path.Child("sources").Index(i)
+		if count(source.Secret != nil, source.ConfigMap != nil, source.DownwardAPI != nil, source.ServiceAccountToken != nil,
+			source.ClusterTrustBundle != nil, source.PodCertificate != nil) > 1 {
+			c.forbidden(path, "may set only one kind of source")
+		}
+		if s := source.Secret; s != nil {
+			c.objectName(path.Child("secret", "name"), s.Name)
+			c.keyFiles(path.Child("secret", "items"), s.Items, taken)
+		}
+		if s := source.ConfigMap; s != nil {
+			c.objectName(path.Child("configMap", "name"), s.Name)
+			c.keyFiles(path.Child("configMap", "items"), s.Items, taken)
+		}
+		if s := source.DownwardAPI; s != nil {
+			c.downwardFiles(path.Child("downwardAPI", "items"), s.Items, taken)
+		}
+		if s := source.ServiceAccountToken; s != nil {
+			c.file(path.Child("serviceAccountToken"), s.Path, nil, nil)
+			between(c, path.Child("serviceAccountToken", "expirationSeconds"), s.ExpirationSeconds, minTokenSeconds, maxTokenSeconds)
+		}
+		if s := source.ClusterTrustBundle; s != nil {
+			c.file(path.Child("clusterTrustBundle"), s.Path, nil, taken)
+			c.exactlyOne(path.Child("clusterTrustBundle"), "name or signerName", s.Name != nil, s.SignerName != nil)
+		}
+	}
+}
+
+func (c *checker) keyFiles(path *field.Path, items []corev1.KeyToPath, taken sets.Set[string]) {
+	for i, item := range items {
+		c.required(path.Index(i).Child("key"), item.Key)
+		c.file(path.Index(i), item.Path, item.Mode, taken)
+	}
+}
+
+func (c *checker) downwardFiles(path *field.Path, items []corev1.DownwardAPIVolumeFile, taken sets.Set[string]) {
+	for i, item := range items {
+		path := path.Index(i)
+		c.file(path, item.Path, item.Mode, taken)
+		c.exactlyOne(path, "fieldRef or resourceFieldRef", item.FieldRef != nil, item.ResourceFieldRef != nil)
+		if item.FieldRef != nil {
+			c.fieldRef(path.Child("fieldRef"), item.FieldRef, volumeFieldPaths)
+		}
+		if item.ResourceFieldRef != nil {
+			c.required(path.Child("resourceFieldRef", "containerName"), item.ResourceFieldRef.ContainerName)
+			c.resourceFieldRef(path.Child("resourceFieldRef"), item.ResourceFieldRef)
+		}
+	}
+}
+
+// file checks one file of a volume. Where names may not repeat, taken holds those so far.
+func (c *checker) file(path *field.Path, name string, mode *int32, taken sets.Set[string]) {
+	c.fileMode(path.Child("mode"), mode)
+	path = path.Child("path")
+	c.required(path, name)
+	c.relativePath(path, name)
+	if strings.HasPrefix(name, "..") && !strings.HasPrefix(name, "../") {
+		c.invalid(path, name, "must not start with '..'")
+	}
+	if taken.Has(name) {
+		c.add(field.Duplicate(path, name))
+	}
+	if taken != nil {
+		taken.Insert(name)
+	}
+}
+
+func (c *checker) fileMode(path *field.Path, mode *int32) {
+	if mode != nil && (*mode < 0 || *mode > maxFileMode) {
+		c.invalid(path, *mode, "must be between 0 and 0777 (octal), inclusive")
+	}
+}
+
+func (c *checker) relativePath(path *field.Path, value string) {
+	if strings.HasPrefix(value, "/") {
+		c.invalid(path, value, "must be a relative path")
+	}
+	c.noBacksteps(path, value)
+}
+
+func (c *checker) noBacksteps(path *field.Path, value string) {
+	if strings.Contains("/"+value+"/", "/../") {
+		c.invalid(path, value, "must not contain '..'")
+	}
+}
+
+func (c *checker) volumeClaim(path *field.Path, claim *corev1.PersistentVolumeClaimSpec) {
+	modes := path.Child("accessModes")
+	if len(claim.AccessModes) == 0 {
+		c.add(field.Required(modes, "must list at least one access mode"))
+	}
+	for i := range claim.AccessModes {
+		oneOf(c, modes.Index(i), &claim.AccessModes[i], corev1.ReadWriteOnce, corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOncePod)
+	}
+	if distinct := sets.New(claim.AccessModes...); distinct.Has(corev1.ReadWriteOncePod) && len(distinct) > 1 {
+		c.forbidden(modes, "ReadWriteOncePod may not be combined with another mode")
+	}
+	if size := claim.Resources.Requests[corev1.ResourceStorage]; size.Sign() <= 0 {
+		c.add(field.Required(path.Child("resources", "requests").Key("storage"), "must be greater than 0"))
+	}
+	if claim.StorageClassName != nil {
+		c.optionalFormat(path.Child("storageClassName"), *claim.StorageClassName, content.IsDNS1123Subdomain)
+	}
+	oneOf(c, path.Child("volumeMode"), claim.VolumeMode, corev1.PersistentVolumeFilesystem, corev1.PersistentVolumeBlock)
+	c.labelSelector(path.Child("selector"), claim.Selector)
+	if source := claim.DataSource; source != nil {
+		c.required(path.Child("dataSource", "kind"), source.Kind)
+		c.required(path.Child("dataSource", "name"), source.Name)
+	}
+	if source := claim.DataSourceRef; source != nil {
+		c.required(path.Child("dataSourceRef", "kind"), source.Kind)
+		c.required(path.Child("dataSourceRef", "name"), source.Name)
+	}
+}
+
+func mountPath(m *corev1.VolumeMount) string { return m.MountPath }
+
+func (c *checker) mounts(containerPath *field.Path, container *corev1.Container, volumes sets.Set[string]) {
+	path := containerPath.Child("volumeMounts")
+	mountPaths := uniqueKeys(c, path, container.VolumeMounts, "mountPath", mountPath)
+	for i := range container.VolumeMounts {
+		c.mount(path.Index(i), &container.VolumeMounts[i], container, volumes)
+	}
+
+	path = containerPath.Child("volumeDevices")
+	uniqueKeys(c, path, container.VolumeDevices, "name", func(d *corev1.VolumeDevice) string { return d.Name })
+	uniqueKeys(c, path, container.VolumeDevices, "devicePath", func(d *corev1.VolumeDevice) string { return d.DevicePath })
+	for i, device := range container.VolumeDevices {
+		path := path.Index(i)
+		c.volumeReference(path.Child("name"), device.Name, volumes)
+		c.required(path.Child("devicePath"), device.DevicePath)
+		c.noBacksteps(path.Child("devicePath"), device.DevicePath)
+		mounted := slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == device.Name })
+		if mounted || mountPaths.Has(device.DevicePath) {
+			c.forbidden(path, "a device may share neither its volume nor its path with a mount")
+		}
+	}
+}
+
+func (c *checker) mount(path *field.Path, mount *corev1.VolumeMount, container *corev1.Container, volumes sets.Set[string]) {
+	c.volumeReference(path.Child("name"), mount.Name, volumes)
+	c.required(path.Child("mountPath"), mount.MountPath)
+	c.relativePath(path.Child("subPath"), mount.SubPath)
+	c.relativePath(path.Child("subPathExpr"), mount.SubPathExpr)
+	if mount.SubPath != "" && mount.SubPathExpr != "" {
+		c.forbidden(path.Child("subPathExpr"), "may not be set together with subPath")
+	}
+
+	propagation := ptr.Deref(mount.MountPropagation, corev1.MountPropagationNone)
+	oneOf(c, path.Child("mountPropagation"), &propagation,
+		corev1.MountPropagationNone, corev1.MountPropagationHostToContainer, corev1.MountPropagationBidirectional)
+	if propagation == corev1.MountPropagationBidirectional && !isPrivileged(container.SecurityContext) {
+		c.incomplete(field.Forbidden(path.Child("mountPropagation"), "Bidirectional needs a privileged container"))
+	}
+	recursive := ptr.Deref(mount.RecursiveReadOnly, corev1.RecursiveReadOnlyDisabled)
+	oneOf(c, path.Child("recursiveReadOnly"), &recursive,
+		corev1.RecursiveReadOnlyDisabled, corev1.RecursiveReadOnlyIfPossible, corev1.RecursiveReadOnlyEnabled)
+	if recursive != corev1.RecursiveReadOnlyDisabled && (!mount.ReadOnly || propagation != corev1.MountPropagationNone) {
+		c.forbidden(path.Child("recursiveReadOnly"), "needs readOnly and no mountPropagation")
+	}
+}
+
+func (c *checker) volumeReference(path *field.Path, name string, volumes sets.Set[string]) {
+	if c.required(path, name) && !volumes.Has(name) {
+		c.incomplete(field.Invalid(path, name, "must name one of the pod's volumes or a volume claim template"))
+	}
+}
