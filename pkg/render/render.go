@@ -44,15 +44,19 @@ var chain = []plugin{
 // that; whether Kubernetes accepts the result is for AdmitJob to say. The plan
 // shares no memory with the arguments.
 func Render(job *trainer.TrainJob, rt *trainer.TrainingRuntimeSpec, s Settings) (*Plan, field.ErrorList) {
-	d := resolve(job, rt, s)
-	if len(d.errs) > 0 {
-		return nil, d.errs
-	}
-	for _, edit := range chain {
-		edit(d)
-	}
+	d := build(job, rt, s)
 	if len(d.errs) > 0 {
 		return nil, d.errs
 	}
 	return d.plan, nil
+}
+
+func build(job *trainer.TrainJob, rt *trainer.TrainingRuntimeSpec, s Settings) *draft {
+	d := resolve(job, rt, s)
+	if len(d.errs) == 0 {
+		for _, edit := range chain {
+			edit(d)
+		}
+	}
+	return d
 }

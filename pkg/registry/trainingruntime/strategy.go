@@ -10,6 +10,7 @@ import (
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/verdict"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/render"
 )
 
 // strategy holds the write rules, which are the same for both kinds.
@@ -31,7 +32,7 @@ func (strategy) PrepareForCreate(_ context.Context, obj runtime.Object) {
 
 func (s strategy) Validate(ctx context.Context, obj runtime.Object) field.ErrorList {
 	rt := trainer.AsRuntime(obj)
-	warnings, errs := admitRuntime(rt, nil)
+	warnings, errs := render.AdmitRuntime(rt, nil)
 	return s.report.OnCreate(ctx, warnings, errs)
 }
 
@@ -42,7 +43,7 @@ func (strategy) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {
 }
 
 func (s strategy) ValidateUpdate(ctx context.Context, obj, old runtime.Object) field.ErrorList {
-	warnings, errs := admitRuntime(trainer.AsRuntime(obj), trainer.AsRuntime(old))
+	warnings, errs := render.AdmitRuntime(trainer.AsRuntime(obj), trainer.AsRuntime(old))
 	return s.report.OnUpdate(ctx, warnings, errs)
 }
 
@@ -51,6 +52,3 @@ func (strategy) WarningsOnCreate(context.Context, runtime.Object) []string { ret
 func (strategy) WarningsOnUpdate(context.Context, runtime.Object, runtime.Object) []string {
 	return nil
 }
-
-// admitRuntime checks nothing, until render.AdmitRuntime exists.
-func admitRuntime(_, _ *trainer.Runtime) ([]string, field.ErrorList) { return nil, nil }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/install"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/validation"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/verdict"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/render"
 )
@@ -80,7 +81,7 @@ func (*strategy) PrepareForCreate(ctx context.Context, obj runtime.Object) {
 
 func (s *strategy) Validate(ctx context.Context, obj runtime.Object) field.ErrorList {
 	job, rt := obj.(*trainer.TrainJob), runtimeOf(pinOf(ctx).revision)
-	_, warnings, errs := admitJob(job, nil, rt, s.Render)
+	_, warnings, errs := render.AdmitJob(job, nil, rt, s.Render)
 	if rt != nil {
 		errs = append(errs, s.checkPriorityClasses(ctx, job, rt)...)
 	}
@@ -93,7 +94,7 @@ func (*strategy) PrepareForUpdate(_ context.Context, obj, oldObj runtime.Object)
 	stampPatches(job.Spec.Patches, old.Spec.Patches, now)
 	if !equality.Semantic.DeepEqual(job.Spec, old.Spec) {
 		job.Generation++
-		if !sameTemplate(&job.Spec, &old.Spec) {
+		if !validation.SameTemplate(job, old) {
 			metav1.SetMetaDataAnnotation(&job.ObjectMeta, trainer.TemplateGenerationAnnotation, strconv.FormatInt(job.Generation, 10))
 		}
 	}
@@ -103,7 +104,7 @@ func (*strategy) PrepareForUpdate(_ context.Context, obj, oldObj runtime.Object)
 
 func (s *strategy) ValidateUpdate(ctx context.Context, obj, oldObj runtime.Object) field.ErrorList {
 	job, old := obj.(*trainer.TrainJob), oldObj.(*trainer.TrainJob)
-	_, warnings, errs := admitJob(job, old, runtimeOf(pinOf(ctx).revision), s.Render)
+	_, warnings, errs := render.AdmitJob(job, old, runtimeOf(pinOf(ctx).revision), s.Render)
 	return s.report.OnUpdate(ctx, warnings, errs)
 }
 
@@ -131,20 +132,4 @@ func stampPatches(patches, stored []trainer.Patch, now time.Time) {
 			patch.Time = &metav1.Time{Time: now.Truncate(time.Second)}
 		}
 	}
-}
-
-// sameTemplate reports whether two specs agree on everything that shapes pods.
-func sameTemplate(a, b *trainer.TrainJobSpec) bool {
-	return equality.Semantic.DeepEqual(a.Trainer, b.Trainer) &&
-		equality.Semantic.DeepEqual(a.Initializer, b.Initializer) &&
-		slices.EqualFunc(a.Patches, b.Patches, func(p, q trainer.Patch) bool { return p.SameContent(&q) })
-}
-
-// admitJob only renders, until render.AdmitJob exists.
-func admitJob(job, _ *trainer.TrainJob, rt *trainer.Runtime, s render.Settings) (*render.Plan, []string, field.ErrorList) {
-	if rt == nil {
-		return nil, nil, field.ErrorList{field.NotFound(field.NewPath("spec", "runtimeRef"), job.Spec.RuntimeRef.Name)}
-	}
-	plan, errs := render.Render(job, &rt.Spec, s)
-	return plan, nil, errs
 }

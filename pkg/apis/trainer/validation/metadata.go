@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
-	apipath "k8s.io/apimachinery/pkg/api/validation/path"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -22,11 +21,13 @@ const maxAnnotationBytes = apivalidation.TotalAnnotationSizeLimitB - 2048
 // jobControllerLabels identify a Job's pods, and the host refuses other values.
 var jobControllerLabels = []string{batchv1.JobNameLabel, batchv1.ControllerUidLabel, "job-name", "controller-uid"}
 
-// ValidateMetadata applies the rules that the server's generic registry applies
-// to every object, for callers that have no registry.
+// ValidateMetadata applies the rules for the metadata of any new object. The
+// generic registry gets to them only once nothing else is wrong, and the
+// kubectl plugin has no registry. Each kind checks its own name.
 func ValidateMetadata(meta *metav1.ObjectMeta) field.ErrorList {
 	var c checker
-	c.add(apivalidation.ValidateObjectMeta(meta, meta.Namespace != "", apipath.ValidatePathSegmentName, field.NewPath("metadata"))...)
+	anyName := func(string, bool) []string { return nil }
+	c.add(apivalidation.ValidateObjectMeta(meta, meta.Namespace != "", anyName, field.NewPath("metadata"))...)
 	return c.errs
 }
 

@@ -204,7 +204,9 @@ func (o origins) overrides(podAt *field.Path, rendered *jobsetv1alpha2.Replicate
 		}
 	}
 	traceList(podAt.Child("resourceClaims"), pod.ResourceClaims, podClaimName, trainerPath.Child("resourceClaimsPerNode"), t.ResourceClaimsPerNode, nodeClaimName,
-		func(at *field.Path, _ *corev1.PodResourceClaim, from *field.Path, _ *trainer.NodeResourceClaim) { o.written(at, from) })
+		func(at *field.Path, _ *corev1.PodResourceClaim, from *field.Path, _ *trainer.NodeResourceClaim) {
+			o.written(at, from)
+		})
 }
 
 func (o origins) env(at *field.Path, rendered []corev1.EnvVar, from *field.Path, source []corev1.EnvVar) {

@@ -14,8 +14,8 @@ import (
 // ValidateRendered checks the JobSet that job and rt became against the rules
 // of JobSets, Jobs and Pods. Each error names the field that the user wrote.
 func ValidateRendered(job *trainer.TrainJob, rt *trainer.TrainingRuntimeSpec, jobSet *jobsetv1alpha2.JobSet, paths PatchPaths, isNew bool) field.ErrorList {
-	if err := validateSize(largestPart(job), "the JobSet of this job", sizeLimit(isNew), jobSet); err != nil {
-		return field.ErrorList{err}
+	if errs := validateSize(largestPart(job), "the JobSet of this job", sizeLimit(isNew), jobSet); errs != nil {
+		return errs
 	}
 	var rendered checker
 	rendered.metadata(templatePath.Child("metadata"), &jobSet.ObjectMeta)

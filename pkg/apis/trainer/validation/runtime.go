@@ -30,11 +30,11 @@ var stepContainers = map[string]string{
 // ValidateRuntime applies the rules that need no job. What a job could still
 // supply, such as an image or a volume, draws only a warning.
 func ValidateRuntime(rt *trainer.Runtime) (warnings []string, errs field.ErrorList) {
-	if err := validateSize(specPath, "the runtime", maxStoredBytes, rt.Labels, rt.Annotations, &rt.Spec); err != nil {
-		return nil, field.ErrorList{err}
+	if errs := validateSize(specPath, "the runtime", maxStoredBytes, rt.Labels, rt.Annotations, &rt.Spec); errs != nil {
+		return nil, errs
 	}
 	var c checker
-	c.objectName(namePath, rt.Name)
+	c.optionalFormat(namePath, rt.Name, content.IsDNS1123Subdomain)
 	atLeast(&c, specPath.Child("ttlSecondsAfterFinished"), rt.Spec.TTLSecondsAfterFinished, 0)
 	if rt.Spec.MLPolicy != nil {
 		c.mlPolicy(specPath.Child("mlPolicy"), rt.Spec.MLPolicy)

@@ -22,7 +22,7 @@ const (
 )
 
 // ValidateTrainJobSize refuses a job that the store could not hold.
-func ValidateTrainJobSize(job *trainer.TrainJob, isNew bool) *field.Error {
+func ValidateTrainJobSize(job *trainer.TrainJob, isNew bool) field.ErrorList {
 	return validateSize(largestPart(job), "the job", sizeLimit(isNew), job.Labels, job.Annotations, &job.Spec)
 }
 
@@ -58,25 +58,25 @@ func largestPart(job *trainer.TrainJob) *field.Path {
 }
 
 // validateSize estimates what parts take as JSON together with their managedFields.
-func validateSize(path *field.Path, what string, limit int, parts ...any) *field.Error {
+func validateSize(path *field.Path, what string, limit int, parts ...any) field.ErrorList {
 	data, err := json.Marshal(parts)
 	if err != nil {
-		return field.InternalError(path, err)
+		return field.ErrorList{field.InternalError(path, err)}
 	}
 	size := len(data)
 	// No object has managedFields of four times its own size.
 	if size > limit/5 && size <= limit {
 		var tree any
 		if err := json.Unmarshal(data, &tree); err != nil {
-			return field.InternalError(path, err)
+			return field.ErrorList{field.InternalError(path, err)}
 		}
 		size += managedFieldsSize(tree)
 	}
 	if size <= limit {
 		return nil
 	}
-	return &field.Error{Type: field.ErrorTypeTooLong, Field: path.String(), Detail: fmt.Sprintf(
-		"%s is too large to store: it may take at most %d bytes as JSON, managedFields included; move data into a ConfigMap, a volume or the image", what, limit)}
+	return field.ErrorList{{Type: field.ErrorTypeTooLong, Field: path.String(), Detail: fmt.Sprintf(
+		"%s is too large to store: it may take at most %d bytes as JSON, managedFields included; move data into a ConfigMap, a volume or the image", what, limit)}}
 }
 
 // managedFieldsSize is an upper bound: it takes every list for one that merges by key.

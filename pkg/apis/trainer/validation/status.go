@@ -2,6 +2,7 @@ package validation
 
 import (
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	metavalidation "k8s.io/apimachinery/pkg/apis/meta/v1/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -25,10 +26,8 @@ func ValidateTrainJobStatusUpdate(job, old *trainer.TrainJob) field.ErrorList {
 	if old.Spec.ManagedBy == trainer.ManagedByMultiKueue {
 		return errs
 	}
-	for _, final := range []string{trainer.ConditionComplete, trainer.ConditionFailed} {
-		if meta.IsStatusConditionTrue(old.Status.Conditions, final) && !meta.IsStatusConditionTrue(job.Status.Conditions, final) {
-			errs = append(errs, field.Forbidden(field.NewPath("status", "conditions"), "a finished job must keep its "+final+" condition"))
-		}
+	if final := old.Status.FinalCondition(); final != nil && !meta.IsStatusConditionTrue(job.Status.Conditions, final.Type) {
+		errs = append(errs, field.Forbidden(field.NewPath("status", "conditions"), "a finished job must keep its "+final.Type+" condition"))
 	}
 	return errs
 }
@@ -39,11 +38,17 @@ func validateStatus(status *trainer.TrainJobStatus) field.ErrorList {
 	atLeast(&c, path.Child("observedGeneration"), &status.ObservedGeneration, 0)
 	c.conditions(path.Child("conditions"), status.Conditions)
 
+	if meta.IsStatusConditionTrue(status.Conditions, trainer.ConditionComplete) && meta.IsStatusConditionTrue(status.Conditions, trainer.ConditionFailed) {
+		c.forbidden(path.Child("conditions"), "Complete and Failed may not both be true")
+	}
+
 	jobsPath := path.Child("jobsStatus")
+	c.maxItems(jobsPath, len(status.JobsStatus), maxReplicatedJobs)
 	uniqueKeys(&c, jobsPath, status.JobsStatus, "name", func(s *trainer.JobStatus) string { return s.Name })
 	for i := range status.JobsStatus {
 		counts, path := &status.JobsStatus[i], jobsPath.Index(i)
 		c.required(path.Child("name"), counts.Name)
+		c.maxLength(path.Child("name"), counts.Name, content.DNS1123SubdomainMaxLength)
 		atLeast(&c, path.Child("ready"), &counts.Ready, 0)
 		atLeast(&c, path.Child("succeeded"), &counts.Succeeded, 0)
 		atLeast(&c, path.Child("failed"), &counts.Failed, 0)

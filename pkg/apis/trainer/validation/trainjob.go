@@ -36,13 +36,11 @@ var (
 // ValidateTrainJob applies the rules that need no runtime.
 func ValidateTrainJob(job *trainer.TrainJob, paths PatchPaths) (warnings []string, errs field.ErrorList) {
 	var c checker
-	if c.required(namePath, job.Name) && c.maxLength(namePath, job.Name, content.DNS1123SubdomainMaxLength) && !jobName.MatchString(job.Name) {
+	if job.Name != "" && c.maxLength(namePath, job.Name, content.DNS1123SubdomainMaxLength) && !jobName.MatchString(job.Name) {
 		c.invalid(namePath, job.Name, "must be a DNS-1035 label: lower-case letters, digits and '-', starting with a letter and ending in a letter or digit")
 	}
 	spec := &job.Spec
-	c.objectName(runtimeRefPath.Child("name"), spec.RuntimeRef.Name)
-	oneOf(&c, runtimeRefPath.Child("apiGroup"), &spec.RuntimeRef.APIGroup, trainer.GroupName)
-	oneOf(&c, runtimeRefPath.Child("kind"), &spec.RuntimeRef.Kind, trainer.ClusterTrainingRuntimeKind, trainer.TrainingRuntimeKind)
+	c.runtimeRef(spec.RuntimeRef)
 	oneOf(&c, specPath.Child("managedBy"), &spec.ManagedBy, trainer.ManagedByController, trainer.ManagedByMultiKueue)
 	atLeast(&c, specPath.Child("activeDeadlineSeconds"), spec.ActiveDeadlineSeconds, 1)
 	atLeast(&c, specPath.Child("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)
@@ -62,6 +60,19 @@ func ExceedsLimit(errs field.ErrorList) bool {
 	return len(errs) >= maxFindings || slices.ContainsFunc(errs, func(err *field.Error) bool {
 		return err.Type == field.ErrorTypeTooMany || err.Type == field.ErrorTypeTooLong || err.Origin == originMaximum
 	})
+}
+
+// IsWellFormed reports whether a reference could name a runtime.
+func IsWellFormed(ref trainer.RuntimeRef) bool {
+	var c checker
+	c.runtimeRef(ref)
+	return len(c.errs) == 0
+}
+
+func (c *checker) runtimeRef(ref trainer.RuntimeRef) {
+	c.objectName(runtimeRefPath.Child("name"), ref.Name)
+	oneOf(c, runtimeRefPath.Child("apiGroup"), &ref.APIGroup, trainer.GroupName)
+	oneOf(c, runtimeRefPath.Child("kind"), &ref.Kind, trainer.ClusterTrainingRuntimeKind, trainer.TrainingRuntimeKind)
 }
 
 func (c *checker) trainer(t *trainer.Trainer) {

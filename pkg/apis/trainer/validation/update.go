@@ -85,7 +85,7 @@ func (c *checker) trainerUpdate(job, old *trainer.TrainJob) {
 	} {
 		switch path := trainerPath.Child(size.name); {
 		case !size.differs():
-		case isFinished(old):
+		case old.Status.FinalCondition() != nil:
 			c.forbidden(path, "is immutable once the job has finished")
 		case !old.Spec.Suspended() || !job.Spec.Suspended():
 			c.forbidden(path, "is immutable unless the job is suspended before and after the update: suspend it first, then resize it, then resume it")
