@@ -107,6 +107,10 @@ const (
 	ConditionFailed    = "Failed"
 )
 
+// ConditionBlocked says why a job's children cannot be written. It is only ever
+// true, and is removed when the cause is mended.
+const ConditionBlocked = "Blocked"
+
 // TrainJobStatus is what has become of a job.
 type TrainJobStatus struct {
 	Phase              TrainJobPhase
