@@ -10,9 +10,11 @@ import (
 	"k8s.io/apiserver/pkg/registry/generic"
 	"k8s.io/apiserver/pkg/registry/rest"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/progress"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/revision"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/trainingruntime"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/trainjob"
@@ -26,6 +28,8 @@ type Options struct {
 	Render render.Settings
 	// Host is the cluster that this server extends.
 	Host kubernetes.Interface
+	// HostMetadata reads the owners of pods that report progress.
+	HostMetadata metadata.Interface
 }
 
 // Registry is all that the server stores.
@@ -33,6 +37,7 @@ type Registry struct {
 	revisions *revision.Store
 	runtimes  *trainingruntime.Storage
 	jobs      *trainjob.Storage
+	progress  *progress.REST
 }
 
 // New opens the storage and starts to fill its watch caches.
@@ -58,12 +63,14 @@ func New(opts Options) (*Registry, error) {
 		revisions.Close()
 		return nil, err
 	}
-	return &Registry{revisions: revisions, runtimes: runtimes, jobs: jobs}, nil
+	reports := progress.NewREST(jobs.Status(), opts.HostMetadata)
+	return &Registry{revisions: revisions, runtimes: runtimes, jobs: jobs, progress: reports}, nil
 }
 
 // Storage returns the resources and subresources of one served version.
 func (r *Registry) Storage(version string) map[string]rest.Storage {
 	resources := r.jobs.Resources(version)
+	resources["trainjobs/progress"] = r.progress
 	maps.Copy(resources, r.runtimes.Resources())
 	return resources
 }
@@ -89,8 +96,9 @@ func (r *Registry) CollectRevisions(ctx context.Context) {
 	r.revisions.Collect(ctx, r.jobs)
 }
 
-// Destroy releases the storage.
+// Destroy stores the progress reports that are held back, and releases the storage.
 func (r *Registry) Destroy() {
+	r.progress.Flush()
 	r.jobs.Destroy()
 	r.runtimes.Destroy()
 	r.revisions.Close()
