@@ -36,19 +36,18 @@ func PhaseOf(job *TrainJob) TrainJobPhase {
 	return PhasePending
 }
 
-// isUnderWay reports whether some step is ready. The moments between two steps
-// and after the last one count too, or every job would fall back to Pending
-// just before it ends. A step whose pods wait to start does not.
+// isUnderWay reports whether some step is ready. The moment in which the JobSet
+// has yet to act on its steps' results counts too, or every job would fall back
+// to Pending just before it ends. A later step that waits for its pods does not.
 func isUnderWay(steps []JobStatus) bool {
-	var waiting, ended bool
+	allSucceeded := len(steps) > 0
 	for _, step := range steps {
-		if step.Ready > 0 {
+		if step.Ready > 0 || step.Failed > 0 && step.Active == 0 {
 			return true
 		}
-		waiting = waiting || step.Active > 0 || step.Suspended > 0
-		ended = ended || step.Succeeded > 0 || step.Failed > 0
+		allSucceeded = allSucceeded && step.Succeeded > 0 && step.Active == 0 && step.Suspended == 0
 	}
-	return ended && !waiting
+	return allSucceeded
 }
 
 // DeriveStatus sets the phase, start time and completion time of job, whatever

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -87,16 +88,13 @@ func runTime(status *trainer.TrainJobStatus, now time.Time) string {
 	return duration.HumanDuration(now.Sub(status.StartTime.Time))
 }
 
-// reason picks what explains the job's state best. A healthy job has no
-// condition but Suspended, so any other is either its end or trouble.
+// reason picks what explains the job's state best.
 func reason(job *trainer.TrainJob) string {
 	if final := job.Status.FinalCondition(); final != nil {
 		return final.Reason
 	}
-	for _, c := range job.Status.Conditions {
-		if c.Type != trainer.ConditionSuspended && c.Type != trainer.ConditionComplete && c.Type != trainer.ConditionFailed {
-			return c.Reason
-		}
+	if blocked := meta.FindStatusCondition(job.Status.Conditions, trainer.ConditionBlocked); blocked != nil && blocked.Status == metav1.ConditionTrue {
+		return blocked.Reason
 	}
 	switch {
 	case !job.Spec.Suspended():
