@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"text/tabwriter"
 	"time"
 
@@ -187,7 +189,9 @@ func standbyCommand() *cobra.Command {
 		Short: "Keep a pod alive, so that other commands can be run in it",
 		Args:  cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
-			<-command.Context().Done()
+			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
+			<-ctx.Done()
 		},
 	}
 }

@@ -41,7 +41,9 @@ func Backup(ctx context.Context, options Options, w io.Writer) error {
 // directory. Only our own user can, and nothing is read from the connection.
 func (s *Store) serveSnapshots(ctx context.Context) {
 	listener, err := atSocket(s.options.DataDir, func(path string) (*net.UnixListener, error) {
-		if err := os.MkdirAll(filepath.Dir(path), fileutil.PrivateDirMode); err != nil {
+		// Kubernetes opens a volume up to its fsGroup, so the mode is set every time.
+		dir := filepath.Dir(path)
+		if err := errors.Join(os.MkdirAll(dir, fileutil.PrivateDirMode), os.Chmod(dir, fileutil.PrivateDirMode)); err != nil {
 			return nil, err
 		}
 		_ = os.Remove(path) // Left by a process that was killed.

@@ -37,41 +37,64 @@ func (s *Store) Position() Position {
 	return Position{ID: s.identity.ID, Checkpoint: s.checkpoint.Load()}
 }
 
-func (s *Store) identityKey() string   { return s.bookkeepingKey("identity") }
-func (s *Store) checkpointKey() string { return s.bookkeepingKey("checkpoint") }
+func (s *Store) identityKey() string   { return s.bookkeepingKey("state/identity") }
+func (s *Store) checkpointKey() string { return s.bookkeepingKey("state/checkpoint") }
+func (s *Store) compactedKey() string  { return s.bookkeepingKey("state/compacted") }
 
 // formatCheckpoint pads, because etcd compares values as bytes.
 func formatCheckpoint(n int64) string { return fmt.Sprintf("%019d", n) }
 
-// Refresh reads the position again. It must not be called once objects are in use.
-func (s *Store) Refresh(ctx context.Context) error {
+// state is what the store says of itself at one revision.
+type state struct {
+	revision   int64
+	identity   string
+	checkpoint int64
+	// checkpointed and compacted are the revisions of the last checkpoint and of the oldest history.
+	checkpointed, compacted int64
+}
+
+// readState uses a plain read, which the client retries on another member.
+func (s *Store) readState(ctx context.Context) (state, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	reply, err := s.client.Txn(ctx).Then(clientv3.OpGet(s.identityKey()), clientv3.OpGet(s.checkpointKey())).Commit()
+	reply, err := s.client.Get(ctx, s.bookkeepingKey("state/"), clientv3.WithPrefix())
+	if err != nil {
+		return state{}, err
+	}
+	current := state{revision: reply.Header.Revision}
+	for _, kv := range reply.Kvs {
+		switch string(kv.Key) {
+		case s.identityKey():
+			current.identity = string(kv.Value)
+		case s.checkpointKey():
+			current.checkpointed = kv.ModRevision
+			current.checkpoint, err = strconv.ParseInt(string(kv.Value), 10, 64)
+		case s.compactedKey():
+			current.compacted, err = strconv.ParseInt(string(kv.Value), 10, 64)
+		}
+		if err != nil {
+			return state{}, fmt.Errorf("key %s: %w", kv.Key, err)
+		}
+	}
+	return current, nil
+}
+
+// adopt takes whatever etcd holds for the right store. No objects may be in use.
+func (s *Store) adopt(ctx context.Context) error {
+	current, err := s.readState(ctx)
 	if err != nil {
 		return err
 	}
-	identities, checkpoints := reply.Responses[0].GetResponseRange().Kvs, reply.Responses[1].GetResponseRange().Kvs
-	s.identity = identity{}
-	s.checkpoint.Store(0)
-	s.revision.Store(reply.Header.Revision)
-	if len(identities) == 0 || len(checkpoints) == 0 {
+	s.identity = identity{stored: current.identity}
+	s.checkpoint.Store(current.checkpoint)
+	s.revision.Store(current.revision)
+	if current.identity == "" {
 		return nil
 	}
-	s.identity.stored = string(identities[0].Value)
-	if err := json.Unmarshal(identities[0].Value, &s.identity); err != nil {
-		return fmt.Errorf("key %s: %w", s.identityKey(), err)
-	}
-	if reply.Header.Revision > checkpoints[0].ModRevision {
+	if current.revision > current.checkpointed {
 		s.noteWrite() // A crash may have come between a write and its checkpoint.
 	}
-	return s.seeCheckpoint(checkpoints[0])
-}
-
-func (s *Store) seeCheckpoint(kv *keyValue) error {
-	checkpoint, err := strconv.ParseInt(string(kv.Value), 10, 64)
-	s.checkpoint.raise(checkpoint)
-	return err
+	return json.Unmarshal([]byte(current.identity), &s.identity)
 }
 
 // Initialize gives a blank store an identity. Of replicas that race, all end
@@ -92,7 +115,7 @@ func (s *Store) writeIdentity(ctx context.Context, offset int64, conditions ...c
 	if err != nil {
 		return err
 	}
-	return s.Refresh(ctx)
+	return s.adopt(ctx)
 }
 
 // Written is ready when objects have changed since it was last received from.
@@ -130,7 +153,7 @@ func (s *Store) Checkpoint(ctx context.Context) (Position, error) {
 	}
 }
 
-// fence holds while etcd is the store that was opened, and no older.
+// fence is Verify as the condition of a write.
 func (s *Store) fence() []clientv3.Cmp {
 	return []clientv3.Cmp{
 		clientv3.Compare(clientv3.Value(s.identityKey()), "=", s.identity.stored),
@@ -141,21 +164,25 @@ func (s *Store) fence() []clientv3.Cmp {
 // Verify fails if etcd cannot be read, and for good once it is found wiped,
 // replaced or rolled back.
 func (s *Store) Verify(ctx context.Context) error {
+	_, err := s.verifiedState(ctx)
+	return err
+}
+
+func (s *Store) verifiedState(ctx context.Context) (state, error) {
 	if s.Lost() != nil {
-		return errUnavailable
+		return state{}, errUnavailable
 	}
-	floor := s.revision.Load()
-	reply, err := s.client.Txn(ctx).If(s.fence()...).Then(clientv3.OpGet(s.checkpointKey())).Commit()
+	floor, checkpoint := s.revision.Load(), s.checkpoint.Load()
+	current, err := s.readState(ctx)
 	if err != nil {
-		return err
+		return state{}, err
 	}
-	if !reply.Succeeded {
-		return s.lose()
+	if current.identity != s.identity.stored || current.checkpoint < checkpoint {
+		return state{}, s.lose()
 	}
-	if err := s.seeRevision(reply.Header.Revision, floor); err != nil {
-		return err
-	}
-	return s.seeCheckpoint(reply.Responses[0].GetResponseRange().Kvs[0])
+	s.checkpoint.raise(current.checkpoint)
+	s.compacted.raise(current.compacted)
+	return current, s.seeRevision(current.revision, floor)
 }
 
 // seeRevision takes the revision of a linearizable reply, which cannot be below

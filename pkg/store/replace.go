@@ -87,7 +87,7 @@ func (s *Store) saveAndClear(ctx context.Context) (saved string, err error) {
 	if err != nil {
 		return "", err
 	}
-	return saved, s.Refresh(ctx)
+	return saved, s.adopt(ctx)
 }
 
 // Fits fails if the snapshot cannot be loaded into a store with these options.

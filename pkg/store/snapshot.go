@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
@@ -38,25 +37,23 @@ type SnapshotHeader struct {
 // WriteSnapshot writes every object as of one moment, without pausing the
 // store. After an error the output lacks its checksum and will not load.
 func (s *Store) WriteSnapshot(ctx context.Context, w io.Writer) error {
-	state, err := s.client.Txn(ctx).If(s.fence()...).Then(
-		clientv3.OpGet(s.checkpointKey()),
-		clientv3.OpGet(s.objectPrefix(), clientv3.WithPrefix(), clientv3.WithCountOnly()),
-	).Commit()
+	if s.identity.ID == "" {
+		return fmt.Errorf("%s is empty", s)
+	}
+	current, err := s.verifiedState(ctx)
 	if err != nil {
 		return err
 	}
-	if !state.Succeeded {
-		return fmt.Errorf("%s holds no store to take a snapshot of", s)
+	objects, err := s.client.Get(ctx, s.objectPrefix(), clientv3.WithPrefix(), clientv3.WithCountOnly(), clientv3.WithRev(current.revision))
+	if err != nil {
+		return err
 	}
 	header := SnapshotHeader{
 		Format:   snapshotFormat,
 		Taken:    time.Now().UTC(),
-		Position: Position{ID: s.identity.ID},
+		Position: Position{ID: s.identity.ID, Checkpoint: current.checkpoint},
 		Prefix:   s.options.prefix(),
-		Objects:  state.Responses[1].GetResponseRange().Count,
-	}
-	if header.Position.Checkpoint, err = strconv.ParseInt(string(state.Responses[0].GetResponseRange().Kvs[0].Value), 10, 64); err != nil {
-		return err
+		Objects:  objects.Count,
 	}
 	encoded, err := json.Marshal(header)
 	if err != nil {
@@ -78,7 +75,7 @@ func (s *Store) WriteSnapshot(ctx context.Context, w io.Writer) error {
 	if err := add(headerName, encoded); err != nil {
 		return err
 	}
-	err = s.scan(ctx, s.objectPrefix(), state.Header.Revision, func(kv *keyValue) error {
+	err = s.scan(ctx, s.objectPrefix(), current.revision, func(kv *keyValue) error {
 		return add(strings.TrimPrefix(string(kv.Key), s.objectPrefix()), kv.Value)
 	})
 	if err != nil {

@@ -72,7 +72,7 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := s.Refresh(ctx); err != nil {
+	if err := s.adopt(ctx); err != nil {
 		return fmt.Errorf("reading %s: %w", s, err)
 	}
 	s.checkVersion(ctx)

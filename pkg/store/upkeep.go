@@ -40,7 +40,7 @@ func (s *Store) Run(ctx context.Context) error {
 	repeat("watch space", upkeepInterval, s.watchSpace)
 	if interval := s.options.Etcd.StorageConfig.CompactionInterval; interval > 0 {
 		var previous int64
-		repeat("compact", interval, func(ctx context.Context) (err error) {
+		repeat("compact", interval, func(ctx context.Context) error {
 			// Lagging by one interval leaves slow watchers and paged lists their history.
 			target := previous
 			previous = s.revision.Load()
@@ -59,7 +59,7 @@ func (s *Store) Run(ctx context.Context) error {
 	if s.options.Snapshots() != "" && s.options.SnapshotInterval > 0 {
 		repeat("snapshot", min(s.options.SnapshotInterval, time.Minute), s.snapshotIfDue)
 	}
-	if s.options.DataDir != "" {
+	if s.embedded != nil {
 		tasks.Go(func() { s.serveSnapshots(ctx) })
 	}
 	<-ctx.Done()
@@ -76,21 +76,9 @@ func (c compactor) CompactRevision() int64 {
 // compact drops the history before a revision. The library's compactor writes
 // at every interval; this one only if a checkpoint shows that objects changed.
 func (s *Store) compact(ctx context.Context, revision int64) error {
-	key := s.bookkeepingKey("compacted")
-	state, err := s.client.Txn(ctx).If(s.fence()...).Then(clientv3.OpGet(key), clientv3.OpGet(s.checkpointKey())).Commit()
-	if err != nil || !state.Succeeded {
-		return errors.Join(err, s.Verify(ctx))
-	}
-	for _, kv := range state.Responses[0].GetResponseRange().Kvs {
-		byAnyReplica, err := strconv.ParseInt(string(kv.Value), 10, 64)
-		if err != nil {
-			return err
-		}
-		s.compacted.raise(byAnyReplica)
-	}
-	lastChange := state.Responses[1].GetResponseRange().Kvs[0].ModRevision
-	if min(revision, lastChange) <= s.compacted.Load() {
-		return nil
+	current, err := s.verifiedState(ctx)
+	if err != nil || min(revision, current.checkpointed) <= current.compacted {
+		return err
 	}
 	if err := s.admit(shrinks); err != nil {
 		return err
@@ -98,9 +86,8 @@ func (s *Store) compact(ctx context.Context, revision int64) error {
 	if _, err := s.client.Compact(ctx, revision, clientv3.WithCompactPhysical()); err != nil && !errors.Is(err, rpctypes.ErrCompacted) {
 		return err
 	}
-	s.compacted.raise(revision)
 	publish := func() error {
-		_, err := s.client.Txn(ctx).If(s.fence()...).Then(clientv3.OpPut(key, strconv.FormatInt(revision, 10))).Commit()
+		_, err := s.client.Txn(ctx).If(s.fence()...).Then(clientv3.OpPut(s.compactedKey(), strconv.FormatInt(revision, 10))).Commit()
 		return err
 	}
 	if s.embedded == nil {
@@ -121,13 +108,11 @@ func (s *Store) compact(ctx context.Context, revision int64) error {
 // watchSpace checks the store, publishes its size and, for the embedded one,
 // wins back space. An external etcd's space is for its operator to manage.
 func (s *Store) watchSpace(ctx context.Context) error {
-	check, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	if err := s.Verify(check); err != nil {
+	if err := s.Verify(ctx); err != nil {
 		return err
 	}
 	if s.embedded == nil {
-		return s.measureExternal(check)
+		return s.measureExternal(ctx)
 	}
 
 	e := s.embedded
@@ -154,6 +139,8 @@ func (s *Store) watchSpace(ctx context.Context) error {
 }
 
 func (s *Store) measureExternal(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	// The client's own connection, unlike Status, already avoids dead members.
 	status, err := clientv3.RetryMaintenanceClient(s.client, s.client.ActiveConnection()).Status(ctx, &etcdserverpb.StatusRequest{})
 	if err != nil {

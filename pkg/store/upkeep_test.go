@@ -1,0 +1,77 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+func isFull(err error) bool {
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && status.Status().Code == http.StatusInsufficientStorage
+}
+
+func TestFullQuotaStopsOnlyCreatesAndRecovers(t *testing.T) {
+	options := embeddedOptions(t)
+	options.Quota.Quantity = resource.MustParse("8Mi")
+	f := openFixture(t, options)
+	must(t, f.create("running", ""))
+	var created int
+	for ; ; created++ {
+		err := f.create(fmt.Sprint(created), strings.Repeat("x", 200_000))
+		if isFull(err) {
+			break
+		}
+		must(t, err)
+		f.embedded.etcd.Server.Backend().ForceCommit()
+	}
+	must(t, errors.Join(f.get("running"), f.update("running", "status")))
+
+	f.run()
+	for i := range created {
+		must(t, f.remove(fmt.Sprint(i)))
+	}
+	eventually(t, func() error { return f.create("after", "") })
+	eventually(t, func() error {
+		if size, _ := f.embedded.size(); size > options.Quota.Value()/2 {
+			return fmt.Errorf("the database still takes %d bytes", size)
+		}
+		return nil
+	})
+}
+
+func TestHistoryAloneCannotKeepTheStoreFull(t *testing.T) {
+	options := embeddedOptions(t)
+	options.Quota.Quantity = resource.MustParse("2Mi")
+	f := openFixture(t, options)
+	must(t, f.create("busy", ""))
+	for i := 0; !isFull(f.update("busy", fmt.Sprint(i, strings.Repeat("x", 100_000)))); i++ {
+	}
+	f.run()
+	eventually(t, func() error { return f.create("after", "") })
+}
+
+func TestCompactionLeavesAnIdleStoreAlone(t *testing.T) {
+	forBoth(t, func(t *testing.T, options Options) {
+		f := openFixture(t, options)
+		must(t, errors.Join(f.create("a", "1"), f.update("a", "2")))
+		_, err := f.Checkpoint(t.Context())
+		must(t, err)
+		upkeep := func() int64 {
+			must(t, errors.Join(f.watchSpace(t.Context()), f.compact(t.Context(), f.revision.Load()), f.Verify(t.Context())))
+			return f.revision.Load()
+		}
+		settled := upkeep()
+		if f.compacted.Load() == 0 {
+			t.Error("nothing was compacted")
+		}
+		if upkeep(); upkeep() != settled {
+			t.Error("upkeep wrote to an idle store")
+		}
+	})
+}
