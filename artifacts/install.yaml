@@ -403,14 +403,36 @@ spec:
         fsGroupChangePolicy: OnRootMismatch
         seccompProfile:
           type: RuntimeDefault
+      volumes:
+        - name: tmp
+          emptyDir: {}
+        - name: data
+          persistentVolumeClaim:
+            claimName: trainjob-apiserver
       containers:
         - name: server
           image: trainjob-apiserver:v0.1.0
           imagePullPolicy: IfNotPresent
+          # The store's flags again, for commands run with "kubectl exec".
+          env:
+            - {name: TRAINJOB_NAMESPACE, value: "kubeflow-system"}
+            - {name: TRAINJOB_DATA_DIR, value: "/var/lib/trainjob-apiserver/store"}
+          resources:
+            requests:
+              cpu: 500m
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+            - {name: data, mountPath: /var/lib/trainjob-apiserver}
           args:
             - --namespace=kubeflow-system
-            - --secure-port=8443
             - --data-dir=/var/lib/trainjob-apiserver/store
+            - --secure-port=8443
           ports:
             - name: https
               containerPort: 8443
@@ -428,26 +450,8 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 5
             failureThreshold: 5
-          resources:
-            requests:
-              cpu: 500m
-              memory: 512Mi
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
           # Shows a refusal to start in "kubectl describe pod".
           terminationMessagePolicy: FallbackToLogsOnError
-          volumeMounts:
-            - {name: tmp, mountPath: /tmp}
-            - {name: data, mountPath: /var/lib/trainjob-apiserver}
-      volumes:
-        - name: tmp
-          emptyDir: {}
-        - name: data
-          persistentVolumeClaim:
-            claimName: trainjob-apiserver
 ---
 # Source: trainjob-apiserver/templates/apiservices.yaml
 apiVersion: apiregistration.k8s.io/v1

@@ -11,6 +11,10 @@ createNamespace: false
 # More than one needs etcd.servers. With 0 the API is down.
 replicas: 1
 
+# Stops the server and gives its volume to a pod in which to restore the store.
+# See docs/backup-and-recovery.md.
+recovery: false
+
 # The volume of the embedded store. It outlives the release.
 persistence:
   size: 20Gi

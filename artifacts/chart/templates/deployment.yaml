@@ -4,7 +4,7 @@ kind: Deployment
 metadata:
   {{- include "metadata" . | nindent 2 }}
 spec:
-  replicas: {{ .Values.replicas }}
+  replicas: {{ ternary 0 .Values.replicas .Values.recovery }}
   strategy:
     {{- if $external }}
     type: RollingUpdate
@@ -31,36 +31,20 @@ spec:
       priorityClassName: {{ .Values.priorityClassName | default "trainjob-apiserver" }}
       # Requests in flight may take a minute to drain.
       terminationGracePeriodSeconds: 90
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        fsGroup: 65532
-        fsGroupChangePolicy: OnRootMismatch
-        seccompProfile:
-          type: RuntimeDefault
+      {{- include "pod" . | nindent 6 }}
       containers:
         - name: server
-          image: {{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
-          imagePullPolicy: {{ .Values.image.pullPolicy }}
+          {{- include "container" . | nindent 10 }}
           args:
-            - --namespace={{ .Release.Namespace }}
+            {{- include "storeFlags" . | nindent 12 }}
             - --secure-port=8443
-            - --data-dir=/var/lib/trainjob-apiserver/store
             {{- if $external }}
-            - --etcd-servers={{ join "," $external }}
-            - --etcd-cafile=/etc/trainjob-apiserver/etcd/ca.crt
-            - --etcd-certfile=/etc/trainjob-apiserver/etcd/tls.crt
-            - --etcd-keyfile=/etc/trainjob-apiserver/etcd/tls.key
             # Keeps serving until the host has turned to another replica.
             - --shutdown-delay-duration=10s
             {{- end }}
             {{- if .Values.certManager.enabled }}
             - --tls-cert-file=/etc/trainjob-apiserver/serving/tls.crt
             - --tls-private-key-file=/etc/trainjob-apiserver/serving/tls.key
-            {{- end }}
-            {{- if .Values.encryptionSecret }}
-            - --encryption-provider-config=/etc/trainjob-apiserver/encryption/config.yaml
             {{- end }}
             {{- if .Values.auditPolicy }}
             - --audit-policy-file=/etc/trainjob-apiserver/audit/policy.yaml
@@ -72,10 +56,6 @@ spec:
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
-          {{- with .Values.extraEnv }}
-          env:
-            {{- toYaml . | nindent 12 }}
-          {{- end }}
           ports:
             - name: https
               containerPort: 8443
@@ -93,66 +73,8 @@ spec:
             periodSeconds: 2
             timeoutSeconds: 5
             failureThreshold: 5
-          resources:
-            {{- toYaml .Values.resources | nindent 12 }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
           # Shows a refusal to start in "kubectl describe pod".
           terminationMessagePolicy: FallbackToLogsOnError
-          volumeMounts:
-            - {name: tmp, mountPath: /tmp}
-            - {name: data, mountPath: /var/lib/trainjob-apiserver}
-            {{- if $external }}
-            - {name: etcd, mountPath: /etc/trainjob-apiserver/etcd, readOnly: true}
-            {{- end }}
-            {{- if .Values.certManager.enabled }}
-            - {name: serving, mountPath: /etc/trainjob-apiserver/serving, readOnly: true}
-            {{- end }}
-            {{- if .Values.encryptionSecret }}
-            - {name: encryption, mountPath: /etc/trainjob-apiserver/encryption, readOnly: true}
-            {{- end }}
-            {{- if .Values.auditPolicy }}
-            - {name: audit, mountPath: /etc/trainjob-apiserver/audit, readOnly: true}
-            {{- end }}
-            {{- with .Values.extraVolumeMounts }}
-            {{- toYaml . | nindent 12 }}
-            {{- end }}
-      volumes:
-        - name: tmp
-          emptyDir: {}
-        {{- if $external }}
-        # Holds only snapshots.
-        - name: data
-          emptyDir: {}
-        - name: etcd
-          secret:
-            secretName: {{ .Values.etcd.tlsSecret }}
-        {{- else }}
-        - name: data
-          persistentVolumeClaim:
-            claimName: {{ .Values.persistence.existingClaim | default "trainjob-apiserver" }}
-        {{- end }}
-        {{- if .Values.certManager.enabled }}
-        - name: serving
-          secret:
-            secretName: trainjob-apiserver-serving
-        {{- end }}
-        {{- with .Values.encryptionSecret }}
-        - name: encryption
-          secret:
-            secretName: {{ . }}
-        {{- end }}
-        {{- if .Values.auditPolicy }}
-        - name: audit
-          configMap:
-            name: trainjob-apiserver-audit
-        {{- end }}
-        {{- with .Values.extraVolumes }}
-        {{- toYaml . | nindent 8 }}
-        {{- end }}
       {{- if $external }}
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -161,18 +83,6 @@ spec:
           labelSelector:
             matchLabels:
               {{- include "labels" . | nindent 14 }}
-      {{- end }}
-      {{- with .Values.imagePullSecrets }}
-      imagePullSecrets:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- with .Values.nodeSelector }}
-      nodeSelector:
-        {{- toYaml . | nindent 8 }}
-      {{- end }}
-      {{- with .Values.tolerations }}
-      tolerations:
-        {{- toYaml . | nindent 8 }}
       {{- end }}
 {{- if not .Values.priorityClassName }}
 ---
