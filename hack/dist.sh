@@ -16,7 +16,7 @@ archives=()
 for platform in $platforms; do
   name=trainjob-apiserver_${version}_${platform/\//_}
   echo "Building $dist/$name.tar.gz"
-  CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build -o "$stage/$name/" \
+  CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build ${BUILD_FLAGS--trimpath} -o "$stage/$name/" \
     -ldflags "-s -w -X $(go list -m)/pkg/version.release=$version" ./cmd/...
   cp artifacts/install.yaml "$stage/$name/"
   tar -czf "$dist/$name.tar.gz" -C "$stage" "$name"

@@ -1,0 +1,99 @@
+package apiserver
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/klog/v2"
+	apiregistrationclient "k8s.io/kube-aggregator/pkg/client/clientset_generated/clientset/typed/apiregistration/v1"
+
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/v1alpha2"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/version"
+)
+
+// host is the cluster that the server extends.
+type host struct {
+	config       *rest.Config
+	client       kubernetes.Interface
+	registration apiregistrationclient.ApiregistrationV1Interface
+}
+
+func newHost(kubeconfig string) (*host, error) {
+	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
+		&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}, nil).ClientConfig()
+	if clientcmd.IsEmptyConfig(err) {
+		return nil, fmt.Errorf("no host cluster: outside a pod, --kubeconfig must name one")
+	} else if err != nil {
+		return nil, fmt.Errorf("--kubeconfig: %w", err)
+	}
+	// Fairness is left to the host's priority and fairness.
+	config.QPS = -1
+	config.UserAgent = serverName + "/" + version.Get()
+
+	builtin := rest.CopyConfig(config)
+	builtin.ContentType = runtime.ContentTypeProtobuf
+	h := &host{config: config}
+	if h.client, err = kubernetes.NewForConfig(builtin); err != nil {
+		return nil, err
+	}
+	h.registration, err = apiregistrationclient.NewForConfig(builtin)
+	return h, err
+}
+
+// serves says whether the host has the resource.
+func (h *host) serves(ctx context.Context, resource schema.GroupVersionResource) (bool, error) {
+	var list metav1.APIResourceList
+	err := h.client.Discovery().RESTClient().Get().AbsPath("/apis", resource.Group, resource.Version).Do(ctx).Into(&list)
+	if apierrors.IsNotFound(err) {
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("discovering %s: %w", resource.GroupVersion(), err)
+	}
+	return slices.ContainsFunc(list.APIResources, func(r metav1.APIResource) bool { return r.Name == resource.Resource }), nil
+}
+
+// refuseTrainerCRDs fails if any CRD defines our group. Answering in its place
+// would tell the garbage collector that the owners of running JobSets are gone.
+func (h *host) refuseTrainerCRDs(ctx context.Context) error {
+	client, err := metadata.NewForConfig(h.config)
+	if err != nil {
+		return err
+	}
+	crds, err := client.Resource(schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}).
+		List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return fmt.Errorf("looking for Kubeflow Trainer's CRDs: %w", err)
+	}
+	var found []string
+	for _, crd := range crds.Items {
+		if schema.ParseGroupResource(crd.Name).Group == trainer.GroupName {
+			found = append(found, crd.Name)
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	// The host takes v1alpha1 back for the CRDs. Left unanswered, the other
+	// APIService would stop every namespace in the cluster from being deleted.
+	unanswered := apiServiceName(v1alpha2.SchemeGroupVersion)
+	if err := h.registration.APIServices().Delete(ctx, unanswered, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
+		klog.ErrorS(err, "Cannot withdraw the APIService; delete it by hand", "name", unanswered)
+	}
+	return fmt.Errorf("refusing to serve: Kubeflow Trainer's CRDs are installed (%s). "+
+		"Do not delete them, which would delete running jobs; follow docs/migration.md", strings.Join(found, ", "))
+}
+
+func apiServiceName(version schema.GroupVersion) string {
+	return version.Version + "." + version.Group
+}
