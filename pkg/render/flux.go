@@ -86,7 +86,7 @@ func (d *draft) fluxInstance(c *corev1.Container) fluxInstance {
 		d.warn(trainerField.Child("numProcPerNode"), "%d tasks leave %d of a node's %d GPUs idle", tasks, d.gpus%tasks, d.gpus)
 	}
 	return fluxInstance{
-		Lead:        d.hostPrefix(d.workers) + "0",
+		Lead:        d.hostname(d.workers, 0),
 		Hosts:       d.hostPrefix(d.workers) + "[" + idSet(d.nodes) + "]",
 		Domain:      d.podDomain(),
 		Device:      d.fluxSetting(c, "FLUX_NETWORK_DEVICE", "eth0"),

@@ -30,6 +30,9 @@ type mpiDialect struct {
 	env        []corev1.EnvVar
 	// dialsShortNames is true of Hydra, whose proxies call the launcher back by its bare host name.
 	dialsShortNames bool
+	// shortLauncher is true of Intel MPI, which would reach for ssh to start
+	// the launcher's own ranks if the hostfile gave its name with a domain.
+	shortLauncher bool
 }
 
 func mpiDialectOf(implementation trainer.MPIImplementation, slots string) mpiDialect {
@@ -42,7 +45,7 @@ func mpiDialectOf(implementation trainer.MPIImplementation, slots string) mpiDia
 			{Name: "HYDRA_LAUNCH_EXTRA_ARGS", Value: sshRetries},
 		}}
 	case trainer.MPIImplementationIntel:
-		return mpiDialect{slotSuffix: ":" + slots, dialsShortNames: true, env: []corev1.EnvVar{
+		return mpiDialect{slotSuffix: ":" + slots, dialsShortNames: true, shortLauncher: true, env: []corev1.EnvVar{
 			{Name: "I_MPI_HYDRA_HOST_FILE", Value: hostfilePath},
 			{Name: "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS", Value: sshRetries},
 			{Name: "I_MPI_PERHOST", Value: slots},
@@ -132,6 +135,9 @@ func (d *draft) mpiSlots() int64 {
 }
 
 func (d *draft) hostLine(dialect mpiDialect, job *jobsetv1alpha2.ReplicatedJob, pod int64) string {
+	if job == d.launcher && dialect.shortLauncher {
+		return d.hostname(job, pod) + dialect.slotSuffix + "\n"
+	}
 	return d.address(job, pod) + dialect.slotSuffix + "\n"
 }
 

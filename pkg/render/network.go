@@ -18,6 +18,10 @@ func (d *draft) hostPrefix(job *jobsetv1alpha2.ReplicatedJob) string {
 	return d.job.Name + "-" + job.Name + "-0-"
 }
 
+func (d *draft) hostname(job *jobsetv1alpha2.ReplicatedJob, pod int64) string {
+	return d.hostPrefix(job) + strconv.FormatInt(pod, 10)
+}
+
 func (d *draft) subdomain() string {
 	if network := d.plan.JobSet.Spec.Network; network != nil && network.Subdomain != "" {
 		return network.Subdomain
@@ -32,7 +36,7 @@ func (d *draft) podDomain() string {
 
 // address is the name by which other pods of the namespace reach a pod.
 func (d *draft) address(job *jobsetv1alpha2.ReplicatedJob, pod int64) string {
-	return d.hostPrefix(job) + strconv.FormatInt(pod, 10) + "." + d.subdomain()
+	return d.hostname(job, pod) + "." + d.subdomain()
 }
 
 func (d *draft) rendezvousEndpoint() string {

@@ -98,7 +98,7 @@ data:
     # Starts this pod's Flux broker. The lead runs the arguments as a Flux job, and exits as that does.
     set -eo pipefail
 
-    config=/mnt/flux/config
+    flux_config=/mnt/flux/config
 
     # The view is made of links into /opt/software.
     cp -Rf /mnt/flux/software/. /opt/software
@@ -106,8 +106,8 @@ data:
     cat >/mnt/flux/flux-view.sh <<'VIEW'
     # Source this, and connect with: flux proxy "$fluxsocket" bash
     export PATH="$PATH:/mnt/flux/view/bin"
-    for packages in /mnt/flux/view/lib/python*/site-packages; do
-      export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$packages"
+    for flux_packages in /mnt/flux/view/lib/python*/site-packages; do
+      export PYTHONPATH="${PYTHONPATH:+$PYTHONPATH:}$flux_packages"
     done
     export FLUX_RC_EXTRA=/mnt/flux/view/etc/flux/rc1.d
     export fluxsocket=local:///mnt/flux/config/run/flux/local
@@ -121,25 +121,25 @@ data:
     source /mnt/flux/flux-view.sh
 
     # The broker refuses a certificate that anyone else can read.
-    install -m 0400 /curve/curve.cert "$config/curve/curve.cert"
-    flux R encode --hosts='job-node-0-[0-2]' --cores=0 >"$config/etc/flux/system/R"
+    install -m 0400 /curve/curve.cert "$flux_config/curve/curve.cert"
+    flux R encode --hosts='job-node-0-[0-2]' --cores=0 >"$flux_config/etc/flux/system/R"
 
-    broker=(flux broker --config-path="$config/etc/flux/config"
+    flux_broker=(flux broker --config-path="$flux_config/etc/flux/config"
       -Stbon.fanout=256
-      -Srundir="$config/run/flux"
-      -Sstatedir="$config/var/lib/flux"
+      -Srundir="$flux_config/run/flux"
+      -Sstatedir="$flux_config/var/lib/flux"
       -Slocal-uri="$fluxsocket"
-      -Scron.directory="$config/etc/flux/system/cron.d"
+      -Scron.directory="$flux_config/etc/flux/system/cron.d"
       -Slog-stderr-mode=local)
 
     if [[ $HOSTNAME != 'job-node-0-0' ]]; then
-      until "${broker[@]}"; do
+      until "${flux_broker[@]}"; do
         sleep 15
       done
     elif (($# == 0)); then
-      exec "${broker[@]}" -Sbroker.rc2_none=1
+      exec "${flux_broker[@]}" -Sbroker.rc2_none=1
     else
-      exec "${broker[@]}" flux run -N 3 -n 3 "$@"
+      exec "${flux_broker[@]}" flux run -N 3 -n 3 "$@"
     fi
   init.sh: |
     #!/bin/bash
