@@ -18,7 +18,9 @@ for platform in $platforms; do
   echo "Building $dist/$name.tar.gz"
   CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} go build ${BUILD_FLAGS--trimpath} -o "$stage/$name/" \
     -ldflags "-s -w -X $(go list -m)/pkg/version.release=$version" ./cmd/...
-  cp artifacts/install.yaml "$stage/$name/"
+  # kubectl runs this name to complete the plugin's arguments.
+  ln -s kubectl-trainjob "$stage/$name/kubectl_complete-trainjob"
+  cp artifacts/install.yaml artifacts/recovery.yaml "$stage/$name/"
   tar -czf "$dist/$name.tar.gz" -C "$stage" "$name"
   archives+=("$name.tar.gz")
 done
