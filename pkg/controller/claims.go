@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
@@ -38,7 +39,7 @@ func (c *Controller) takeOverClaims(ctx context.Context, job *trainer.TrainJob, 
 			if err != nil {
 				return err
 			}
-			if claim == nil || !handOver(claim, jobSet, job) {
+			if claim == nil || !handOver(claim, policy, jobSet, job) {
 				continue
 			}
 			body, err := jsonPatch(onlyAt(claim.ResourceVersion),
@@ -57,12 +58,12 @@ func (c *Controller) takeOverClaims(ctx context.Context, job *trainer.TrainJob, 
 
 // handOver marks one of the JobSet's claims as the job's, and reports whether
 // that changed it. A retained claim gets no owner, as it must outlive the job.
-func handOver(claim *corev1.PersistentVolumeClaim, jobSet *jobSetState, job *trainer.TrainJob) bool {
+func handOver(claim *corev1.PersistentVolumeClaim, policy jobsetv1alpha2.VolumeClaimPolicy, jobSet *jobSetState, job *trainer.TrainJob) bool {
 	owned := slices.IndexFunc(claim.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.UID == jobSet.UID })
 	switch {
 	case owned >= 0:
 		claim.OwnerReferences[owned] = trainer.ControllerRef(job)
-	case !wasRetained(claim, job) || claim.Labels[trainer.JobUIDLabel] == string(job.UID):
+	case !wasRetained(claim, policy, job) || claim.Labels[trainer.JobUIDLabel] == string(job.UID):
 		return false
 	}
 	metav1.SetMetaDataLabel(&claim.ObjectMeta, trainer.JobUIDLabel, string(job.UID))
@@ -70,8 +71,9 @@ func handOver(claim *corev1.PersistentVolumeClaim, jobSet *jobSetState, job *tra
 }
 
 // wasRetained reports whether a JobSet of the job's name made the claim to outlast it.
-func wasRetained(claim *corev1.PersistentVolumeClaim, job *trainer.TrainJob) bool {
-	return claim.Labels[jobsetv1alpha2.JobSetNameKey] == job.Name && metav1.GetControllerOfNoCopy(claim) == nil
+func wasRetained(claim *corev1.PersistentVolumeClaim, policy jobsetv1alpha2.VolumeClaimPolicy, job *trainer.TrainJob) bool {
+	return policy.RetentionPolicy != nil && ptr.Deref(policy.RetentionPolicy.WhenDeleted, "") == jobsetv1alpha2.RetentionPolicyRetain &&
+		claim.Labels[jobsetv1alpha2.JobSetNameKey] == job.Name && metav1.GetControllerOfNoCopy(claim) == nil
 }
 
 // mountKeptClaims swaps each claim template whose claim exists for a plain
@@ -91,7 +93,7 @@ func (c *Controller) mountKeptClaims(ctx context.Context, job *trainer.TrainJob,
 				policy.Templates = append(policy.Templates, templates[i])
 			case claim.DeletionTimestamp != nil:
 				return stillTerminating(kindClaim, claim.Name)
-			case !mayMount(claim, &templates[i], policy.RetentionPolicy, job):
+			case !mayMount(claim, &templates[i], policy, job):
 				return nameConflict(kindClaim, claim.Name)
 			default:
 				mountClaim(jobSet, templates[i].Name, claim.Name)
@@ -107,12 +109,11 @@ func (c *Controller) mountKeptClaims(ctx context.Context, job *trainer.TrainJob,
 
 // mayMount allows the job's own claims and, where the runtime retains claims so
 // that they are used again, one that an earlier JobSet made from the same template.
-func mayMount(claim, template *corev1.PersistentVolumeClaim, retention *jobsetv1alpha2.VolumeRetentionPolicy, job *trainer.TrainJob) bool {
+func mayMount(claim, template *corev1.PersistentVolumeClaim, policy jobsetv1alpha2.VolumeClaimPolicy, job *trainer.TrainJob) bool {
 	if metav1.IsControlledBy(claim, job) {
 		return true
 	}
-	retains := retention != nil && retention.WhenDeleted != nil && *retention.WhenDeleted == jobsetv1alpha2.RetentionPolicyRetain
-	return retains && wasRetained(claim, job) &&
+	return wasRetained(claim, policy, job) &&
 		(claim.Labels[trainer.JobUIDLabel] == string(job.UID) || equality.Semantic.DeepDerivative(template.Spec, claim.Spec))
 }
 
