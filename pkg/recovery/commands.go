@@ -45,6 +45,9 @@ func WithStore(command *cobra.Command, run func(command *cobra.Command, args []s
 		if err := errors.Join(append(errs, options.Validate()...)...); err != nil {
 			return err
 		}
+		if options.Snapshots() == "" {
+			options.SnapshotDir = "."
+		}
 		return run(command, args, options)
 	}
 	return command

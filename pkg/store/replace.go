@@ -107,7 +107,7 @@ func (s *Store) Load(ctx context.Context, r io.Reader) error {
 	var batch []clientv3.Op
 	var batchSize int
 	flush := func() error {
-		if err := s.admit(creates); err != nil {
+		if err := s.admit(updates); err != nil {
 			return err
 		}
 		_, err := s.client.Txn(ctx).Then(batch...).Commit()

@@ -82,9 +82,6 @@ func describeSnapshot(path string) (SnapshotFile, error) {
 
 // Save adds a snapshot named for the time and a label, and returns its path.
 func (d SnapshotDir) Save(label string, write func(io.Writer) error) (string, error) {
-	if d == "" {
-		return "", errors.New("there is nowhere to keep a snapshot; set --snapshot-dir")
-	}
 	if err := os.MkdirAll(string(d), fileutil.PrivateDirMode); err != nil {
 		return "", err
 	}
