@@ -22,6 +22,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 schedulerName: scheduler-plugins-scheduler
                 containers:
                 - name: node

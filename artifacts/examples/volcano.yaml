@@ -25,6 +25,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 schedulerName: volcano
                 containers:
                 - name: node

@@ -43,6 +43,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: node
                   image: ghcr.io/kubeflow/trainer/deepspeed-runtime:v2.3.0

@@ -19,6 +19,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: node
                   image: nvcr.io/nvidia/jax:25.10-py3

@@ -41,6 +41,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: node
                   image: mpioperator/mpi-pi:mpich

@@ -19,6 +19,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: node
                   image: pytorch/pytorch:2.9.1-cuda12.8-cudnn9-runtime

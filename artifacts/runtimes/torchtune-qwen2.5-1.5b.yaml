@@ -28,6 +28,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: dataset-initializer
                   image: ghcr.io/kubeflow/trainer/dataset-initializer:v2.3.0
@@ -45,6 +46,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: model-initializer
                   image: ghcr.io/kubeflow/trainer/model-initializer:v2.3.0
@@ -62,6 +64,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: node
                   image: ghcr.io/kubeflow/trainer/torchtune-trainer:v2.3.0

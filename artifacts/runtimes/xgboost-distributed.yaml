@@ -19,6 +19,7 @@ spec:
           spec:
             template:
               spec:
+                restartPolicy: Never  # keeps a failed pod, and so its log
                 containers:
                 - name: node
                   image: ghcr.io/kubeflow/trainer/xgboost-runtime:latest

@@ -8,14 +8,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
-)
 
-const maxNodes = 100_000
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/validation"
+)
 
 // sizeJobs writes the layout's counts into the replicated jobs.
 func (d *draft) sizeJobs() {
-	if d.nodes > maxNodes {
-		d.refuse(field.Invalid(numNodesField, d.nodes, fmt.Sprintf("must be at most %d%s", maxNodes, d.countOrigin())))
+	if d.nodes > validation.MaxNodes {
+		d.refuse(field.Invalid(numNodesField, d.nodes, fmt.Sprintf("must be at most %d%s", validation.MaxNodes, d.countOrigin())))
 		return
 	}
 	for i := range d.jobs() {

@@ -23,15 +23,21 @@ var decoder = serializer.NewCodecFactory(install.Scheme, serializer.EnableStrict
 // Read is Parse for files.
 func Read(t testing.TB, paths ...string) (*trainer.TrainJob, *trainer.Runtime) {
 	t.Helper()
-	var texts []string
+	return Parse(t, Concat(t, paths...))
+}
+
+// Concat returns the files' documents, each followed by a separator.
+func Concat(t testing.TB, paths ...string) string {
+	t.Helper()
+	var documents strings.Builder
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		texts = append(texts, string(text))
+		documents.WriteString(string(text) + "\n---\n")
 	}
-	return Parse(t, strings.Join(texts, "\n---\n"))
+	return documents.String()
 }
 
 // Parse returns the last job among the documents, as the server would store it

@@ -18,7 +18,7 @@ import (
 // environments are the packages of each stand-in for a container image.
 var environments = map[string][]string{
 	"torch":   {"pytorch-cpu"},
-	"python":  {"jax", "jaxlib=*=cpu*", "py-xgboost-cpu"},
+	"python":  {"jax", "jaxlib=*=cpu*", "xgboost>=3", "libxgboost=*=cpu*"},
 	"openmpi": {"openmpi"},
 	"mpich":   {"mpich"},
 }

@@ -24,7 +24,7 @@ import (
 	"github.com/trainjob-apiserver/trainjob-apiserver/test/manifest"
 )
 
-const deadline = 5 * time.Minute
+const deadline = 2 * time.Minute
 
 // podsMade gives each pod of the test run an address of its own.
 var podsMade int
