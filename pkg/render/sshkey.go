@@ -25,7 +25,8 @@ func (d *draft) mountSSHKey(job *jobsetv1alpha2.ReplicatedJob, c *corev1.Contain
 	}
 	mountVolume(pod, c, corev1.VolumeMount{Name: "mpi-ssh-auth", MountPath: dir}, corev1.VolumeSource{
 		Secret: &corev1.SecretVolumeSource{
-			SecretName: secret,
+			SecretName:  secret,
+			DefaultMode: new(int32(0o400)),
 			Items: []corev1.KeyToPath{
 				// ssh minds the mode only of a key that its own user owns.
 				{Key: corev1.SSHAuthPrivateKey, Path: "id_rsa", Mode: keyFileMode(pod, root)},

@@ -25,7 +25,7 @@ var environments = map[string][]string{
 
 const hasIntelMPI = runtime.GOARCH == "amd64"
 
-// environmentsDir keeps the installations between runs.
+// environmentsDir keeps the installations between runs. Its dot hides them from go list ./...
 var environmentsDir string
 
 func TestMain(m *testing.M) {
@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 // the first process of private namespaces. Nothing there can reach the host's
 // network, or outlive the tests.
 func run(m *testing.M) (err error) {
-	if environmentsDir, err = filepath.Abs("../../bin/training"); err != nil {
+	if environmentsDir, err = filepath.Abs("../../bin/.training"); err != nil {
 		return err
 	}
 	if os.Getpid() == 1 {

@@ -69,6 +69,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256
@@ -113,6 +114,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256

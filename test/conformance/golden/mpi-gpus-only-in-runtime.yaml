@@ -42,6 +42,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256
@@ -107,6 +108,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256

@@ -69,6 +69,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256
@@ -114,6 +115,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256

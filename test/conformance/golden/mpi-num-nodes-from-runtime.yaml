@@ -39,6 +39,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256
@@ -101,6 +102,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256

@@ -41,6 +41,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256
@@ -103,6 +104,7 @@ spec:
             volumes:
             - name: mpi-ssh-auth
               secret:
+                defaultMode: 256
                 items:
                 - key: ssh-privatekey
                   mode: 256
