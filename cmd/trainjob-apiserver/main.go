@@ -10,12 +10,14 @@ import (
 	_ "k8s.io/component-base/metrics/prometheus/clientgo"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apiserver"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/migrate"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/recovery"
 )
 
 func main() {
 	root := apiserver.NewCommand()
 	root.AddCommand(recovery.Commands()...)
+	root.AddCommand(migrate.Command())
 	root.SetContext(genericapiserver.SetupSignalContext())
 	os.Exit(cli.Run(root))
 }

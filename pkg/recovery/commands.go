@@ -53,18 +53,36 @@ func WithStore(command *cobra.Command, run func(command *cobra.Command, args []s
 	return command
 }
 
-// WithTarget is WithStore for a command that also needs the host.
-func WithTarget(command *cobra.Command, run func(command *cobra.Command, args []string, target Target) error) *cobra.Command {
+// TargetFunc is the body of a command that works on an installation.
+type TargetFunc func(command *cobra.Command, args []string, target Target) error
+
+// WithHost gives a command the flags that locate the host. Its Target has no store.
+func WithHost(command *cobra.Command, run TargetFunc) *cobra.Command {
 	kubeconfig := clientcmd.NewDefaultClientConfigLoadingRules()
 	command.Flags().StringVar(&kubeconfig.ExplicitPath, "kubeconfig", "", "Kubeconfig of the host cluster. Defaults to kubectl's, or to the pod's own credentials.")
 	namespace := command.Flags().String("namespace", "kubeflow-system", "Namespace that the server is installed in.")
-	return WithStore(command, func(command *cobra.Command, args []string, options store.Options) error {
+	command.SilenceUsage = true
+	command.RunE = func(command *cobra.Command, args []string) error {
 		host, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(kubeconfig, &clientcmd.ConfigOverrides{}).ClientConfig()
 		if err != nil {
 			return err
 		}
 		host.QPS = -1
-		return run(command, args, Target{Store: options, Host: host, Namespace: *namespace, Progress: command.OutOrStdout()})
+		return run(command, args, Target{Host: host, Namespace: *namespace, Progress: command.OutOrStdout()})
+	}
+	return command
+}
+
+// WithTarget is WithStore and WithHost together.
+func WithTarget(command *cobra.Command, run TargetFunc) *cobra.Command {
+	var located store.Options
+	withHost := WithHost(command, func(command *cobra.Command, args []string, target Target) error {
+		target.Store = located
+		return run(command, args, target)
+	}).RunE
+	return WithStore(command, func(command *cobra.Command, args []string, options store.Options) error {
+		located = options
+		return withHost(command, args)
 	})
 }
 

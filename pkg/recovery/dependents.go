@@ -134,6 +134,14 @@ func (d *Dependents) Detach(ctx context.Context, chosen func(job types.UID) bool
 		})
 }
 
+// MarkDetached makes a new object look as if Detach had taken it from owner, so that Attach finds it.
+func MarkDetached(object *metav1.ObjectMeta, owner metav1.OwnerReference) error {
+	former, err := json.Marshal(owner)
+	metav1.SetMetaDataLabel(object, DetachedLabel, string(owner.UID))
+	metav1.SetMetaDataAnnotation(object, formerOwnerAnnotation, string(former))
+	return err
+}
+
 // Attach undoes Detach. ownerNow takes the UID of a former owner and returns
 // the UID that the job has now, or "" to leave its dependents detached.
 func (d *Dependents) Attach(ctx context.Context, ownerNow func(former types.UID) types.UID) ([]Dependent, error) {

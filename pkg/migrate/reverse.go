@@ -1,0 +1,276 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/install"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/v1alpha1"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/recovery"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/store"
+)
+
+// reverse gives the cluster back to Trainer, from any stage.
+func (m *migration) reverse(ctx context.Context, execute bool) error {
+	if m.state.stage == notBegun {
+		return errors.New("there is no migration to reverse")
+	}
+	if m.state.stage == finished {
+		// Kueue may have been installed, removed or resized since.
+		m.state.Kueue = nil
+	}
+	if err := m.findKueue(ctx); err != nil {
+		return err
+	}
+
+	successors := map[types.UID]metav1.Object{}
+	steps := []step{{"Find the TrainJobs, which are still Trainer's", func(ctx context.Context) error {
+		jobs, err := m.list(ctx, jobResource, nil)
+		for _, job := range jobs {
+			successors[job.GetUID()] = job
+		}
+		return errors.Join(err, m.freeze(ctx))
+	}}}
+	if m.state.stage != begun {
+		load, err := m.readStore(ctx)
+		if err != nil {
+			return err
+		}
+		m.printCargo(load)
+		steps = []step{
+			{"Stop Kueue (" + nameAll(m.state.Kueue) + "), freeze writes and retire the store", m.retireStore},
+			{"Detach JobSets, their companions and Kueue's Workloads from their TrainJobs", m.detach},
+			{"Replace our APIServices with Trainer's CRDs", m.restoreCRDs},
+			{"Create the TrainJobs and runtimes, with new UIDs", func(ctx context.Context) error { return m.recreate(ctx, load, successors) }},
+		}
+	}
+	controllers := slices.Concat(m.state.Trainer, m.state.Kueue)
+	steps = append(steps,
+		step{"Attach JobSets, their companions and Kueue's Workloads to their TrainJobs", func(ctx context.Context) error { return m.attach(ctx, successors) }},
+		step{"Restore Trainer's webhooks, allow writes, and start Trainer and Kueue (" + nameAll(controllers) + ")", func(ctx context.Context) error {
+			// From here on the CRDs hold the truth again.
+			if err := m.saveState(ctx, begun); err != nil {
+				return err
+			}
+			if err := errors.Join(m.restoreTrainerWebhooks(ctx), m.thaw(ctx), m.start(ctx, controllers)); err != nil {
+				return err
+			}
+			return m.kube.CoreV1().ConfigMaps(m.Namespace).Delete(ctx, name, metav1.DeleteOptions{})
+		}})
+	if err := m.perform(ctx, execute, steps); err != nil || !execute {
+		return err
+	}
+	m.printf("Kubeflow Trainer has its jobs back.")
+	return nil
+}
+
+// readStore fails if the store holds a live job that Trainer cannot take.
+func (m *migration) readStore(ctx context.Context) (*cargo, error) {
+	if _, err := m.servedJobs(ctx); err == nil {
+		return nil, errors.New("trainjob-apiserver is running; stop it first")
+	}
+	opened, err := store.Open(ctx, m.Store)
+	if err != nil {
+		return nil, err
+	}
+	defer opened.Close()
+	if err := m.CheckStore(ctx, opened, reverseInvocation); err != nil {
+		return nil, err
+	}
+	objects, err := recovery.OpenObjects(opened)
+	if err != nil {
+		return nil, err
+	}
+	defer objects.Close()
+
+	load := &cargo{}
+	for _, kind := range trainer.RuntimeKinds {
+		list, err := objects.List(ctx, kind.Name)
+		if err != nil {
+			return nil, err
+		}
+		items, err := meta.ExtractList(list)
+		if err != nil {
+			return nil, err
+		}
+		for _, item := range items {
+			if rt := trainer.AsRuntime(item); trainerCanRun(rt) {
+				load.runtimes = append(load.runtimes, item)
+			} else {
+				load.notices = append(load.notices, describe(kind.Name, rt)+" stays behind: Trainer has only Open MPI.")
+			}
+		}
+	}
+	jobs, err := objects.Jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var obstacles []string
+	for i := range jobs {
+		job := &jobs[i]
+		pin, err := objects.Revisions.Get(ctx, job)
+		if err != nil {
+			return nil, err
+		}
+		if !trainerCanRun(pin.Runtime) && job.Status.FinalCondition() == nil {
+			obstacles = append(obstacles, describe(trainer.TrainJobKind, job)+": Trainer has only Open MPI")
+		}
+		load.jobs = append(load.jobs, pinnedJob{job, pin.Runtime})
+	}
+	return load, cannotCarry(obstacles)
+}
+
+func trainerCanRun(rt *trainer.Runtime) bool {
+	policy := rt.Spec.MLPolicy
+	return policy == nil || policy.MPI == nil || policy.MPI.MPIImplementation == trainer.MPIImplementationOpenMPI
+}
+
+const reverseInvocation = "migrate reverse --execute"
+
+// retireStore leaves the store marked as being replaced, so that no server answers from it again.
+func (m *migration) retireStore(ctx context.Context) error {
+	if m.state.stage == imported {
+		// Trainer's CRDs may be half deleted; see it through, so that there is one way back.
+		if err := m.cutOver(ctx); err != nil {
+			return err
+		}
+	}
+	if err := m.saveState(ctx, reversing); err != nil {
+		return err
+	}
+	if err := errors.Join(m.stop(ctx, m.state.Kueue), m.freeze(ctx)); err != nil {
+		return err
+	}
+	return m.Retire(ctx, reverseInvocation)
+}
+
+func (m *migration) restoreCRDs(ctx context.Context) error {
+	apiServices := m.metadata.Resource(apiServiceResource)
+	for _, version := range install.Versions {
+		service, err := apiServices.Get(ctx, apiServiceName(version), metav1.GetOptions{})
+		if err == nil && !managedByHost(service) {
+			err = apiServices.Delete(ctx, service.Name, metav1.DeleteOptions{})
+		}
+		if ignoreNotFound(err) != nil {
+			return err
+		}
+	}
+	for _, crd := range m.state.CRDs {
+		if _, err := m.dynamic.Resource(crdResource).Create(ctx, crd, metav1.CreateOptions{}); ignoreExisting(err) != nil {
+			return err
+		}
+		err := m.await(ctx, func(ctx context.Context) error {
+			_, err := m.dynamic.Resource(resourceOf(crd)).List(ctx, metav1.ListOptions{Limit: 1})
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// recreate notes in successors what has become of each job.
+func (m *migration) recreate(ctx context.Context, load *cargo, successors map[types.UID]metav1.Object) error {
+	var mu sync.Mutex
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	for _, rt := range load.runtimes {
+		group.Go(func() error {
+			_, err := m.createForTrainer(ctx, rt)
+			return err
+		})
+	}
+	for _, job := range load.jobs {
+		group.Go(func() error {
+			created, err := m.createForTrainer(ctx, job.TrainJob)
+			if err != nil {
+				return err
+			}
+			mu.Lock()
+			successors[job.UID] = created
+			mu.Unlock()
+			return m.restoreSnapshot(ctx, job)
+		})
+	}
+	return group.Wait()
+}
+
+func asTrainers(object runtime.Object) (*unstructured.Unstructured, error) {
+	encoded, err := runtime.Encode(install.Codecs.LegacyCodec(v1alpha1.SchemeGroupVersion), object)
+	if err != nil {
+		return nil, err
+	}
+	converted := &unstructured.Unstructured{}
+	if err := converted.UnmarshalJSON(encoded); err != nil {
+		return nil, err
+	}
+	clearIdentity(converted)
+	// The CRDs drop the fields that are ours alone, but would keep these.
+	for _, annotation := range []string{trainer.RuntimeRevisionAnnotation, trainer.TemplateGenerationAnnotation} {
+		unstructured.RemoveNestedField(converted.Object, "metadata", "annotations", annotation)
+	}
+	return converted, nil
+}
+
+func (m *migration) createForTrainer(ctx context.Context, object runtime.Object) (*unstructured.Unstructured, error) {
+	want, err := asTrainers(object)
+	if err != nil {
+		return nil, err
+	}
+	resource, _ := meta.UnsafeGuessKindToResource(want.GroupVersionKind())
+	client := m.dynamic.Resource(resource).Namespace(want.GetNamespace())
+	created, err := client.Create(ctx, want, metav1.CreateOptions{FieldManager: name})
+	if apierrors.IsAlreadyExists(err) {
+		created, err = client.Get(ctx, want.GetName(), metav1.GetOptions{})
+	}
+	// Trainer's CRD refuses a status that holds none of its own fields.
+	if job, isJob := object.(*trainer.TrainJob); err == nil && isJob && len(job.Status.Conditions)+len(job.Status.JobsStatus) > 0 {
+		created.Object["status"] = want.Object["status"]
+		created, err = client.UpdateStatus(ctx, created, metav1.UpdateOptions{FieldManager: name})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("creating %s: %w", describe(want.GetKind(), want), err)
+	}
+	return created, nil
+}
+
+// restoreSnapshot pins a job that began with us. One from before the migration still has its snapshot.
+func (m *migration) restoreSnapshot(ctx context.Context, job pinnedJob) error {
+	if job.Spec.ManagedBy != trainer.ManagedByController || job.Status.FinalCondition() != nil {
+		return nil
+	}
+	var rt runtime.Object = job.runtime
+	if job.runtime.Namespace == "" {
+		rt = (*trainer.ClusterTrainingRuntime)(job.runtime)
+	}
+	converted, err := asTrainers(rt)
+	if err != nil {
+		return err
+	}
+	text, err := yaml.Marshal(converted)
+	if err != nil {
+		return err
+	}
+	// It is created detached, like the rest, because the collector may not know the new owner yet.
+	snapshot := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: job.Name + snapshotSuffix}, Data: map[string]string{snapshotKey: string(text)}}
+	if err := recovery.MarkDetached(&snapshot.ObjectMeta, trainer.ControllerRef(job)); err != nil {
+		return err
+	}
+	_, err = m.kube.CoreV1().ConfigMaps(job.Namespace).Create(ctx, snapshot, metav1.CreateOptions{})
+	return ignoreExisting(err)
+}
