@@ -15,6 +15,10 @@ replicas: 1
 # See docs/backup-and-recovery.md.
 recovery: false
 
+# The same beside Kubeflow Trainer: the API stays Trainer's, and the pod may do
+# anything in the cluster. See docs/migration.md.
+migration: false
+
 # The volume of the embedded store. It outlives the release.
 persistence:
   size: 20Gi

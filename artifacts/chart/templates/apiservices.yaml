@@ -9,6 +9,7 @@ spec:
     - name: https
       port: 443
       targetPort: https
+{{- if not .Values.migration }}
 {{- /* v1alpha1 is preferred: Kueue and the Python SDK match on it. */}}
 {{- range $version, $priority := dict "v1alpha1" 20 "v1alpha2" 10 }}
 ---
@@ -32,6 +33,7 @@ spec:
     name: trainjob-apiserver
     namespace: {{ $.Release.Namespace }}
     port: 443
+{{- end }}
 {{- end }}
 ---
 # A caller's request holds a seat in the host while the server asks these

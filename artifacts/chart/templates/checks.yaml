@@ -10,8 +10,7 @@
 {{- if not (.Capabilities.APIVersions.Has "jobset.x-k8s.io/v1alpha2/JobSet") }}
 {{- fail "JobSet is not installed: the cluster does not serve jobset.x-k8s.io/v1alpha2. Install JobSet v0.12 or later first; see docs/install.md" }}
 {{- end }}
-{{- /* With no replicas nothing is served yet, which is how a migration begins. */}}
-{{- if gt (int .Values.replicas) 0 }}
+{{- if not .Values.migration }}
 {{- range (lookup "apiextensions.k8s.io/v1" "CustomResourceDefinition" "" "").items }}
 {{- if eq .spec.group "trainer.kubeflow.org" }}
 {{- fail (printf "Kubeflow Trainer's CRD %s is installed. Do not delete it, which would delete running jobs; follow docs/migration.md" .metadata.name) }}

@@ -4,7 +4,7 @@ kind: Deployment
 metadata:
   {{- include "metadata" . | nindent 2 }}
 spec:
-  replicas: {{ ternary 0 .Values.replicas .Values.recovery }}
+  replicas: {{ ternary 0 .Values.replicas (or .Values.recovery .Values.migration) }}
   strategy:
     {{- if $external }}
     type: RollingUpdate

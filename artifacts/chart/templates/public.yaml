@@ -1,3 +1,4 @@
+{{- if not .Values.migration }}
 # The Python SDK reads the level of the Kubeflow Trainer API from here.
 apiVersion: v1
 kind: ConfigMap
@@ -8,6 +9,7 @@ metadata:
     {{- include "labels" . | nindent 4 }}
 data:
   kubeflow_trainer_version: v2.4.0
+{{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

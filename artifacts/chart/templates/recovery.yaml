@@ -1,4 +1,4 @@
-{{- if .Values.recovery }}
+{{- if or .Values.recovery .Values.migration }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -36,11 +36,12 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
-  name: trainjob-recovery
+  name: {{ ternary "trainjob-migration" "trainjob-recovery" .Values.migration }}
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
-  name: trainjob-recovery
+  {{- /* Changing CRDs, webhooks and Deployments amounts to no less. */}}
+  name: {{ ternary "cluster-admin" "trainjob-recovery" .Values.migration }}
 subjects:
   - kind: ServiceAccount
     name: trainjob-recovery
