@@ -20,6 +20,8 @@ curve_cert = "/mnt/flux/config/curve/curve.cert"
 
 [resource]
 path = "/mnt/flux/config/etc/flux/system/R"
+# Kubernetes has granted these. Probing a container can miss some, and would drain the node.
+noverify = true
 
 [access]
 allow-guest-user = true

@@ -164,6 +164,8 @@ data:
 
     [resource]
     path = "/mnt/flux/config/etc/flux/system/R"
+    # Kubernetes has granted these. Probing a container can miss some, and would drain the node.
+    noverify = true
 
     [access]
     allow-guest-user = true
