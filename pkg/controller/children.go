@@ -194,6 +194,8 @@ func (c *Controller) plan(ctx context.Context, job *trainer.TrainJob) (plan *ren
 	if len(errs) > 0 {
 		return nil, unrenderable(errs.ToAggregate())
 	}
+	// A JobSet that deletes itself is never written running: see awaitsRecord.
+	plan.JobSet.Spec.Suspend = new(job.Spec.Suspended() || plan.JobSet.Spec.TTLSecondsAfterFinished != nil)
 	return plan, stamp(plan.JobSet, job)
 }
 

@@ -129,7 +129,11 @@ func (c *Controller) wake(name cache.ObjectName) {
 		return
 	}
 	c.wakeChildren(r, nextStep(r, time.Now()))
-	c.queue.addAfter(task{job: name, loop: statusLoop}, reporting, statusSettleTime)
+	if status := (task{job: name, loop: statusLoop}); awaitsRecord(r) && r.statusFailures == 0 {
+		c.queue.add(status, launching)
+	} else {
+		c.queue.addAfter(status, reporting, statusSettleTime)
+	}
 }
 
 // wakeChildren queues a step at once, unless it is the one that is backing off.

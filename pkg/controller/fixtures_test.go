@@ -52,6 +52,7 @@ func deadline(seconds int64) change {
 }
 
 func jobSetSuspended(r *record) { r.jobSet.suspended = true }
+func jobSetExpires(r *record)   { r.jobSet.expires = true }
 
 func jobSetDrained(r *record) {
 	r.jobSet.suspended, r.jobSet.paused = true, true

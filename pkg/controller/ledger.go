@@ -31,7 +31,7 @@ type record struct {
 	failure *failure
 	// lostAt is the job's resourceVersion at which its JobSet was found lost.
 	lostAt string
-	// resumed remembers a suspension too short to have reached the status.
+	// resumed remembers a suspension that may have been too short to reach the status.
 	resumed bool
 
 	// patchedFrom is the resourceVersion that our last status write superseded.
@@ -156,9 +156,6 @@ func (r *record) noteJobSet(news *jobSetState) {
 		inherited := *news
 		inherited.watched = true
 		news = &inherited
-	}
-	if known != nil && known.suspended && !news.suspended {
-		r.resumed = true
 	}
 	r.jobSet = news
 }

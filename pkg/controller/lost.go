@@ -29,3 +29,12 @@ func mayHaveFinishedUnseen(r record) bool {
 	}
 	return r.jobSet.removal == unwitnessed && !r.jobSet.suspended
 }
+
+// awaitsRecord reports whether a JobSet is held suspended until the job's status
+// says that it may run. One that deletes itself could otherwise run, finish and
+// go during a crash, and leave no sign that it must not be made again.
+func awaitsRecord(r record) bool {
+	jobSet := r.liveJobSet()
+	return jobSet != nil && jobSet.expires && jobSet.suspended && !jobSet.outdated(r.job) &&
+		!r.job.Spec.Suspended() && !mayHaveRun(r.job)
+}

@@ -30,3 +30,19 @@ func TestLossIsJudgedAgainWhenTheJobChanges(t *testing.T) {
 		t.Errorf("got verdict %v from an older version of the job", got)
 	}
 }
+
+func TestAJobSetThatExpiresRunsOnlyOnRecord(t *testing.T) {
+	for name, before := range map[string][]change{
+		"new":     {noStatus, jobSetSuspended, jobSetExpires},
+		"resumed": {suspendedForLong, userResumes, jobSetExpires},
+	} {
+		r := situation(before...)
+		if got := nextStep(r, testNow); got != stepNone {
+			t.Errorf("%s: got step %q before the status was written", name, got)
+		}
+		statusWritten(&r)
+		if got := nextStep(r, testNow); got != stepResume || !mayHaveRun(r.job) {
+			t.Errorf("%s: got step %q with status %+v", name, got, r.job.Status)
+		}
+	}
+}

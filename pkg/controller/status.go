@@ -83,14 +83,12 @@ func (c *Controller) reconcileStatus(ctx context.Context, r record, now time.Tim
 
 // confirmUnfinished keeps a lagging watch from turning a success into a missed deadline.
 func (c *Controller) confirmUnfinished(ctx context.Context, r record) error {
-	if r.liveJobSet() == nil {
-		return nil
-	}
 	found, err := c.lookUpJobSet(ctx, r)
 	if _, isTrouble := errors.AsType[*trouble](err); err != nil && !isTrouble {
 		return err
 	}
-	if latest, exists := c.ledger.get(r.name()); !found || !exists || verdict(latest, time.Now()) != &deadlineExceeded {
+	latest, exists := c.ledger.get(r.name())
+	if !exists || !found && latest.liveJobSet() != nil || verdict(latest, time.Now()) != &deadlineExceeded {
 		return errStale
 	}
 	return nil
@@ -115,8 +113,7 @@ func worthWaiting(r record, due step, now time.Time) bool {
 // firstReportDue is the zero time unless a job's first status is being held back.
 func firstReportDue(r record) time.Time {
 	jobSet := r.liveJobSet()
-	// A JobSet that deletes itself must be on record before it can do so.
-	if jobSet == nil || jobSet.expires || jobSet.reportsJobs() || r.job.Status.ObservedGeneration > 0 {
+	if jobSet == nil || awaitsRecord(r) || jobSet.reportsJobs() || r.job.Status.ObservedGeneration > 0 {
 		return time.Time{}
 	}
 	return jobSet.seen.Add(firstReportWait)
@@ -201,9 +198,9 @@ func (want *report) reportSuspension(r record, now time.Time) {
 	wasSuspended := meta.IsStatusConditionTrue(want.conditions, trainer.ConditionSuspended)
 	condition := metav1.Condition{Type: trainer.ConditionSuspended, LastTransitionTime: metav1.NewTime(now)}
 	switch {
-	case job.Spec.Suspended(), jobSet != nil && jobSet.suspended && (wasSuspended || jobSet.outdated(job)):
+	case job.Spec.Suspended(), jobSet != nil && jobSet.suspended && (wasSuspended && !awaitsRecord(r) || jobSet.outdated(job)):
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, "Suspended", "TrainJob is suspended"
-	case wasSuspended, r.resumed && job.Generation > 1:
+	case wasSuspended, r.resumed:
 		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Resumed", "TrainJob is resumed"
 	default:
 		return

@@ -75,7 +75,7 @@ func TestWorthWaiting(t *testing.T) {
 		"JobSet cannot be made":        {[]change{noStatus, noJobSet, blocked}, false},
 		"Jobs are about to be counted": {[]change{noStatus, uncounted}, true},
 		"Jobs are not being counted":   {[]change{noStatus, uncounted, func(r *record) { r.jobSet.seen = testStart }}, false},
-		"JobSet deletes itself":        {[]change{noStatus, uncounted, func(r *record) { r.jobSet.expires = true }}, false},
+		"JobSet deletes itself":        {[]change{noStatus, uncounted, jobSetSuspended, jobSetExpires}, false},
 		"Jobs are counted":             {[]change{noStatus}, false},
 	} {
 		r := situation(test.changes...)

@@ -63,7 +63,7 @@ func nextStep(r record, now time.Time) step {
 		if jobSet.suspended && !jobSet.hasActiveJobs() && !mayHaveRun(job) {
 			return stepUpdate
 		}
-	case jobSet.suspended && !job.Spec.Suspended():
+	case jobSet.suspended && !job.Spec.Suspended() && !awaitsRecord(r):
 		return stepResume
 	}
 

@@ -120,16 +120,16 @@ func (c *Controller) update(ctx context.Context, r record) error {
 	if err := c.ensureCompanions(ctx, r.job, plan, refreshContent); err != nil {
 		return err
 	}
-	return c.sendJobSetPatch(ctx, r.job, types.JSONPatchType, editInPlace(r.jobSet, plan.JobSet, r.job))
+	return c.sendJobSetPatch(ctx, r.job, types.JSONPatchType, editInPlace(r.jobSet, plan.JobSet))
 }
 
-// editInPlace also resumes the JobSet if the job says so: in one write, it can
+// editInPlace also resumes the JobSet if it is to run: in one write, it can
 // never run with the old placement.
-func editInPlace(jobSet *jobSetState, want *jobsetv1alpha2.JobSet, job *trainer.TrainJob) []operation {
+func editInPlace(jobSet *jobSetState, want *jobsetv1alpha2.JobSet) []operation {
 	patch := []operation{
 		onlyAt(jobSet.ResourceVersion),
 		set(annotationPath(trainer.JobGenerationAnnotation), want.Annotations[trainer.JobGenerationAnnotation]),
-		set("/spec/suspend", job.Spec.Suspended()),
+		set("/spec/suspend", want.Spec.Suspend),
 	}
 	if jobSet.restoredAt != nil {
 		patch = append(patch, operation{Op: "remove", Path: annotationPath(restoredAnnotation)})

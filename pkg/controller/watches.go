@@ -178,6 +178,7 @@ func (c *Controller) jobChanged(old, job *trainer.TrainJob, listed bool) {
 	if old != nil && old.UID == job.UID {
 		c.ledger.amend(ownerFor(job), func(r *record) {
 			r.job = job
+			r.resumed = r.resumed || old.Spec.Suspended() && !job.Spec.Suspended()
 			r.timeRunning(old, time.Now())
 		})
 		c.announce(job, transitions(old, job)...)

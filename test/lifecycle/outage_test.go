@@ -75,8 +75,12 @@ func TestJobSetAPIArrivesLater(t *testing.T) {
 	running := start(t, "torch", 1)
 	pods, waiting := running.awaitRunning(1), prepare(t, "torch")
 
-	// JobSet's controller would back off for a long time.
 	cluster.Must(t, shared.Stop(cluster.JobSet))
+	waiting.submit(jobName, false)
+	if message := waiting.awaitCondition("Blocked", "ChildRefused").Message; !strings.Contains(message, "webhook") {
+		t.Errorf("%q does not blame JobSet's webhook", message)
+	}
+
 	cluster.Must(t, shared.Stop(cluster.Server))
 	serveJobSets(false)
 	server, err := shared.ServerProcess(t.Context(), cluster.Server)
@@ -84,7 +88,6 @@ func TestJobSetAPIArrivesLater(t *testing.T) {
 	cluster.Must(t, shared.Run(server))
 	cluster.Must(t, shared.AwaitServer(t.Context(), cluster.Server))
 
-	waiting.submit(jobName, false)
 	if message := waiting.awaitCondition("Blocked", "APIMissing").Message; !strings.Contains(message, "Install JobSet") {
 		t.Errorf("%q does not say what to do", message)
 	}
