@@ -69,7 +69,7 @@ func (r *training) submit(name string, suspend bool) {
 	_, err := shared.Trainer.TrainerV1alpha1().TrainJobs(r.namespace).Create(r.t.Context(), &v1alpha1.TrainJob{
 		ObjectMeta: metav1.ObjectMeta{Name: name},
 		Spec: v1alpha1.TrainJobSpec{
-			RuntimeRef: v1alpha1.RuntimeRef{Name: r.runtime, Kind: new("TrainingRuntime")},
+			RuntimeRef: v1alpha1.RuntimeRef{Name: r.runtime, Kind: "TrainingRuntime"},
 			Trainer:    &v1alpha1.Trainer{NumNodes: new(int32(1))},
 			Suspend:    &suspend,
 		},
