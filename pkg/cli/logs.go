@@ -115,7 +115,7 @@ func (o *logsOptions) run(ctx context.Context, name string) error {
 	case len(targets) == 0 && o.previous:
 		return fmt.Errorf("none of these containers of trainjob %q has restarted", s.job.Name)
 	case len(targets) == 0:
-		return fmt.Errorf("trainjob %q has no such pod with a log. To see why: kubectl trainjob status %s", s.job.Name, s.job.Name)
+		return fmt.Errorf("trainjob %q has no logs to show. To see why: kubectl trainjob status %s", s.job.Name, s.job.Name)
 	}
 	return o.printAll(ctx, targets)
 }

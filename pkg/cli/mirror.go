@@ -38,8 +38,10 @@ type mirror struct {
 	mu sync.Mutex
 	// objects is nil until a load has succeeded.
 	objects map[types.UID]object
-	version string
-	err     error
+	// departed is the last state of the latest object to be deleted.
+	departed object
+	version  string
+	err      error
 }
 
 type watchFunc func(context.Context, metav1.ListOptions) (watch.Interface, error)
@@ -123,12 +125,19 @@ func (m *mirror) applyEvents(ctx context.Context, changed func()) {
 		m.mu.Lock()
 		if event.Type == watch.Deleted {
 			delete(m.objects, item.GetUID())
+			m.departed = item
 		} else {
 			m.objects[item.GetUID()] = item
 		}
 		m.mu.Unlock()
 		changed()
 	}
+}
+
+func (m *mirror) lastDeparted() object {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.departed
 }
 
 // problem is the error of the latest load.

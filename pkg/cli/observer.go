@@ -172,6 +172,9 @@ func (o *observer) snapshot() (*snapshot, error) {
 	current := slices.IndexFunc(jobs, func(job *v1alpha1.TrainJob) bool { return job.UID == o.served.UID })
 	if current >= 0 {
 		o.served = jobs[current]
+	} else if last, ok := o.job.lastDeparted().(*v1alpha1.TrainJob); ok && last.UID == o.served.UID {
+		// A job with a time to live of 0 can finish and go between two snapshots.
+		o.served = last
 	}
 	job, err := internalJob(o.served)
 	if err != nil {

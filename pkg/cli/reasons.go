@@ -22,7 +22,7 @@ const (
 // reasons say in plain words why a job waits or failed, the likeliest cause first.
 func (s *snapshot) reasons() []string {
 	switch phase := trainer.PhaseOf(s.job); {
-	case s.deleted:
+	case s.deleted && !finished(s.job):
 		return []string{"The job was deleted."}
 	case phase == trainer.PhaseComplete:
 		return nil

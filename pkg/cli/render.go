@@ -112,7 +112,7 @@ func (o *renderOptions) checkRuntime(m *manifest) {
 	}
 	rt := trainer.AsRuntime(m.object)
 	warnings, errs := render.AdmitRuntime(rt, nil)
-	if o.accept(m, warnings, append(validation.ValidateMetadata(&rt.ObjectMeta), errs...)) {
+	if o.accept(m, warnings, errs) {
 		o.runtimes[key] = foundRuntime{runtime: rt}
 	}
 }
@@ -131,7 +131,7 @@ func (o *renderOptions) renderJob(ctx context.Context, m *manifest) []runtime.Ob
 	}
 	settings := render.Settings{ProgressURL: render.DefaultProgressURL, Paths: validation.PatchPathsFor(m.kind.Version)}
 	plan, warnings, errs := render.AdmitJob(job, nil, found.runtime, settings)
-	if !o.accept(m, warnings, append(validation.ValidateMetadata(&job.ObjectMeta), errs...)) {
+	if !o.accept(m, warnings, errs) {
 		return nil
 	}
 	objects := plan.Objects()

@@ -72,7 +72,7 @@ is now.`,
 		RunE:              func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args[0]) },
 	}
 	cmd.Flags().StringVar(&o.name, "name", "", "The copy's name. The default is the job's with a random suffix.")
-	cmd.Flags().BoolVar(&o.suspend, "suspend", false, "Create the copy suspended, to change it before it starts.")
+	cmd.Flags().BoolVar(&o.suspend, "suspend", false, "Create the copy suspended, to change it before it starts. Kueue starts a queued copy regardless.")
 	o.change = addChangeFlags(cmd)
 	return cmd
 }

@@ -218,7 +218,8 @@ func number(text string) int {
 	return max(n, 0)
 }
 
-// assignRanks numbers the pods that train. For MPI that is the hostfile's order.
+// assignRanks numbers the pods that train. An MPI launcher that counts as a
+// node is the first, wherever the runtime lists it.
 func (s *snapshot) assignRanks(pinned *v1alpha1.TrainingRuntime) {
 	// Without the runtime, the names of the steps have to tell.
 	mpi, launcherIsNode := s.step(launcherStep) != nil, false
@@ -228,14 +229,16 @@ func (s *snapshot) assignRanks(pinned *v1alpha1.TrainingRuntime) {
 	}
 	byName := mpi || !slices.ContainsFunc(s.steps, func(st *step) bool { return st.trains })
 	next := 0
+	rank := func(st *step) {
+		st.ranked, st.firstRank = true, next
+		next += st.size()
+	}
+	if launcher := s.step(launcherStep); launcher != nil && launcherIsNode {
+		rank(launcher)
+	}
 	for _, st := range s.steps {
-		st.ranked = st.trains
-		if byName {
-			st.ranked = st.name == nodeStep || st.name == launcherStep && launcherIsNode
-		}
-		if st.ranked {
-			st.firstRank = next
-			next += st.size()
+		if byName && st.name == nodeStep || !byName && st.trains {
+			rank(st)
 		}
 	}
 }
