@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"text/tabwriter"
 	"time"
 
@@ -210,9 +208,7 @@ func standbyCommand() *cobra.Command {
 		Short: "Keep a pod alive, so that other commands can be run in it",
 		Args:  cobra.NoArgs,
 		Run: func(command *cobra.Command, _ []string) {
-			ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
-			defer stop()
-			<-ctx.Done()
+			<-command.Context().Done()
 		},
 	}
 }
