@@ -30,7 +30,7 @@ test-training: ## Drive real training frameworks with what we render (needs micr
 	$(GO_TEST) -tags training ./test/training
 
 soak: ## Run all 50 rounds of the crash test
-	$(GO_TEST) ./test/recovery -run Crash -soak
+	$(GO_TEST) ./test/recovery -run 'Crashes|HostOutage' -soak
 
 bench: ## Measure against the floor, or against Kubeflow Trainer; see docs/performance.md
 	go run ./test/bench $(BENCH_ARGS)

@@ -37,7 +37,8 @@ type embedded struct {
 }
 
 func startEmbedded(ctx context.Context, options Options) (*embedded, *clientv3.Client, error) {
-	logger, err := logutil.CreateDefaultZapLogger(zap.ErrorLevel)
+	// etcd returns or dies of the errors that matter, and logs harmless ones on a first start.
+	logger, err := logutil.CreateDefaultZapLogger(zap.DPanicLevel)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -113,7 +113,9 @@ func (f *fixture) run() {
 		wait.UntilWithContext(ctx, func(ctx context.Context) {
 			select {
 			case <-f.Written():
-				_, _ = f.Checkpoint(ctx)
+				if _, err := f.Checkpoint(ctx); err != nil {
+					f.noteWrite()
+				}
 			case <-ctx.Done():
 			}
 		}, 50*time.Millisecond)

@@ -153,7 +153,6 @@ func (s *Store) snapshotIfDue(ctx context.Context) (err error) {
 	}
 	position := s.Position()
 	files = slices.DeleteFunc(files, func(file SnapshotFile) bool { return file.Position.ID != position.ID })
-	var expectedSize int64
 	if len(files) > 0 {
 		newest := files[len(files)-1]
 		if newest.Position == position {
@@ -165,9 +164,14 @@ func (s *Store) snapshotIfDue(ctx context.Context) (err error) {
 		if newest.Objects > 0 && time.Since(newest.Taken) < s.options.SnapshotInterval {
 			return nil
 		}
-		expectedSize = 2 * newest.Size
 	}
-	if free := freeSpace(string(dir)); free < expectedSize+diskMargin[creates] {
+	// A snapshot is no larger than the store, and must leave the store its own margin.
+	needed := diskMargin[creates]
+	if s.embedded != nil {
+		_, used := s.embedded.size()
+		needed += 2 * used
+	}
+	if free := freeSpace(string(dir)); free < needed {
 		return errors.Join(fmt.Errorf("%s has only %d MiB free", dir, free/mebibyte), dir.prune(max(len(files)-1, 1)))
 	}
 	path, err := dir.Save(scheduledLabel, func(w io.Writer) error { return s.WriteSnapshot(ctx, w) })

@@ -39,14 +39,12 @@ func (s *Store) admit(kind writeKind) error {
 	if e == nil {
 		return nil
 	}
-	size, used := e.size()
+	_, used := e.size()
 	if kind == creates && used > e.quota || kind == updates && used > e.quota+e.quota/4 {
 		return insufficientStorage("holds %d MiB, over its quota of %d MiB; delete finished jobs, or raise --store-quota", used/mebibyte, e.quota/mebibyte)
 	}
-	// Free pages in the database take new objects, but not the log.
-	free := e.freeDisk()
-	if free < diskMargin[max(kind, updates)] || free+size-used < diskMargin[kind] {
-		return insufficientStorage("has %d MiB of disk left; delete finished jobs, or grow its volume", free/mebibyte)
+	if free := e.freeDisk(); free < diskMargin[max(kind, updates)] || kind != shrinks && e.spare(free) < diskMargin[kind] {
+		return insufficientStorage("has only %d MiB of disk left beside its %d MiB; delete finished jobs, or grow its volume", free/mebibyte, used/mebibyte)
 	}
 	return nil
 }
@@ -66,6 +64,13 @@ func (e *embedded) size() (size, used int64) {
 	return backend.Size(), backend.SizeInUse()
 }
 
+// spare is what would be left of free disk if the database rewrote all that it
+// holds, as compaction may before it can release anything.
+func (e *embedded) spare(free int64) int64 {
+	size, used := e.size()
+	return free + (size - used) - used
+}
+
 func (e *embedded) ballast() string { return filepath.Join(e.dir, "ballast") }
 
 // freeDisk returns the room on the volume, after dropping the ballast if that is needed.
@@ -78,7 +83,7 @@ func (e *embedded) freeDisk() int64 {
 }
 
 func (e *embedded) takeBallast() error {
-	if fileutil.Exist(e.ballast()) || freeSpace(e.dir) < diskMargin[creates]+2*ballastSize {
+	if fileutil.Exist(e.ballast()) || e.spare(freeSpace(e.dir)) < diskMargin[creates]+2*ballastSize {
 		return nil
 	}
 	file, err := os.OpenFile(e.ballast(), os.O_WRONLY|os.O_CREATE, fileutil.PrivateFileMode)

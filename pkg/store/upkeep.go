@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"sync"
 	"time"
@@ -83,6 +84,9 @@ func (s *Store) compact(ctx context.Context, revision int64) error {
 	if err := s.admit(shrinks); err != nil {
 		return err
 	}
+	if e := s.embedded; e != nil && e.spare(e.freeDisk()) < diskMargin[shrinks] {
+		return fmt.Errorf("%s has too little disk left to be compacted; grow its volume", s)
+	}
 	if _, err := s.client.Compact(ctx, revision, clientv3.WithCompactPhysical()); err != nil && !errors.Is(err, rpctypes.ErrCompacted) {
 		return err
 	}
@@ -119,7 +123,7 @@ func (s *Store) watchSpace(ctx context.Context) error {
 	size, used := e.size()
 	full := s.admit(creates) != nil
 	recordSpace(size, used, e.quota, full)
-	if e.freeDisk() < diskMargin[creates] {
+	if e.spare(e.freeDisk()) < diskMargin[creates] {
 		if err := s.options.Snapshots().prune(1); err != nil {
 			return err
 		}

@@ -3,7 +3,9 @@ package store
 import (
 	"errors"
 	"fmt"
+	"math"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -74,4 +76,36 @@ func TestCompactionLeavesAnIdleStoreAlone(t *testing.T) {
 			t.Error("upkeep wrote to an idle store")
 		}
 	})
+}
+
+// Raising the margins past the free disk stands in for filling it.
+func TestShortDiskStopsWritesInOrder(t *testing.T) {
+	f := openFixture(t, embeddedOptions(t))
+	must(t, errors.Join(f.create("a", ""), f.create("b", ""), f.embedded.takeBallast()))
+	usual := diskMargin
+	t.Cleanup(func() { diskMargin = usual })
+
+	diskMargin[creates] = math.MaxInt64
+	if err := f.create("c", ""); !isFull(err) {
+		t.Errorf("create: %v", err)
+	}
+	must(t, f.update("a", "1"))
+
+	diskMargin[updates] = math.MaxInt64
+	if err := f.update("a", "2"); !isFull(err) {
+		t.Errorf("update: %v", err)
+	}
+	if _, err := os.Stat(f.embedded.ballast()); err == nil {
+		t.Error("the ballast was kept")
+	}
+	must(t, f.remove("b"))
+
+	diskMargin[shrinks] = math.MaxInt64
+	if err := f.remove("a"); !isFull(err) {
+		t.Errorf("delete: %v", err)
+	}
+	must(t, f.get("a"))
+
+	diskMargin = usual
+	must(t, f.create("c", ""))
 }
