@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"time"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/test/cluster"
 )
@@ -18,6 +19,9 @@ var testTools = []string{
 	cluster.Host, cluster.ControllerManager, cluster.Scheduler, "kubectl", "helm",
 	cluster.Etcd, cluster.JobSet, cluster.Kwok, "kueue", cluster.Server, cluster.Plugin,
 }
+
+// podStartup lets a person, or a script, see a job Pending before it runs.
+const podStartup = 5 * time.Second
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -45,7 +49,7 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer unlock()
-	c, err := cluster.New(cluster.Options{Dir: dir, Detach: true, Progress: os.Stdout})
+	c, err := cluster.New(cluster.Options{Dir: dir, Detach: true, Progress: os.Stdout, PodStartup: podStartup})
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 )
 
 // Names of the processes that Up starts.
@@ -42,6 +43,8 @@ type Options struct {
 	NoServer bool
 	// NoNodes leaves the scheduler and the nodes out: pods stay Pending.
 	NoNodes bool
+	// PodStartup is how long a placed pod stays Pending, as if pulling its image.
+	PodStartup time.Duration
 }
 
 // Cluster is a local cluster, running or not. Its Client is an administrator.

@@ -12,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
 // Pod annotations that say how a simulated pod ends.
@@ -103,6 +104,10 @@ func (c *Cluster) runKwok(ctx context.Context) error {
 		return err
 	}
 	stages := filepath.Join(source, "kustomize", "stage")
+	podReady := c.Path("config", "kwok-pod-ready.json")
+	if err := delayStage(filepath.Join(stages, "pod/fast/pod-ready.yaml"), podReady, c.PodStartup); err != nil {
+		return err
+	}
 	return c.Run(Process{Name: Kwok, Path: binPath(Kwok), Env: []string{"KWOK_WORKDIR=" + c.Path("config", Kwok)}, Args: []string{
 		"--kubeconfig=" + user.Kubeconfig,
 		"--manage-all-nodes",
@@ -115,11 +120,26 @@ func (c *Cluster) runKwok(ctx context.Context) error {
 		"--tls-private-key-file=" + c.Loopback().KeyFile,
 		"--enable-crds=Logs",
 		"--config=" + filepath.Join(stages, "node/fast/node-initialize.yaml"),
-		"--config=" + filepath.Join(stages, "pod/fast/pod-ready.yaml"),
+		"--config=" + podReady,
 		"--config=" + filepath.Join(stages, "pod/fast/pod-delete.yaml"),
 		"--config=" + config,
 		"--v=WARN",
 	}})
+}
+
+func delayStage(from, to string, delay time.Duration) error {
+	stages, err := ReadManifests(from)
+	if err != nil {
+		return err
+	}
+	if err := unstructured.SetNestedField(stages[0].Object, delay.Milliseconds(), "spec", "delay", "durationMilliseconds"); err != nil {
+		return err
+	}
+	delayed, err := stages[0].MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return writeFile(to, delayed)
 }
 
 // logLine spells a line of output as a container runtime stores it.

@@ -1,6 +1,6 @@
 // Package conformance holds black-box cases for any server of this API, with
-// model-labelled expectations. test/e2e plays them on a cluster. The test here
-// keeps what each accepted case renders in golden/, for reviewers to read.
+// model-labelled expectations. The tests play them on a cluster, and keep what
+// each accepted case renders in golden/, for reviewers to read.
 package conformance
 
 import (
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -20,17 +21,26 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-func TestGolden(t *testing.T) {
+func allCases(t *testing.T) (paths []string) {
 	for _, folder := range []string{"parity", "faults"} {
 		cases, err := filepath.Glob(filepath.Join(folder, "*.yaml"))
 		if err != nil || len(cases) == 0 {
 			t.Fatalf("no cases in %s: %v", folder, err)
 		}
-		for _, path := range cases {
-			if bytes.Contains(readFile(t, path), []byte("# expect: accept\n")) {
-				t.Run(path, func(t *testing.T) { compareWithGolden(t, path) })
-			}
-		}
+		paths = append(paths, cases...)
+	}
+	return paths
+}
+
+func acceptedCases(t *testing.T) []string {
+	return slices.DeleteFunc(allCases(t), func(path string) bool {
+		return !bytes.Contains(readFile(t, path), []byte("# expect: accept\n"))
+	})
+}
+
+func TestGolden(t *testing.T) {
+	for _, path := range acceptedCases(t) {
+		t.Run(path, func(t *testing.T) { compareWithGolden(t, path) })
 	}
 }
 
