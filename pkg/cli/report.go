@@ -158,9 +158,9 @@ func (r *report) summaryWithoutPods(st *step) string {
 	switch {
 	case status.Failed > 0:
 		return wordFailed
-	case status.Ready > 0:
+	case status.Ready > 0 && !r.job.Spec.Suspended():
 		return wordRunning
-	case status.Active > 0:
+	case status.Active > 0 && !r.job.Spec.Suspended():
 		return wordStarting
 	case status.Succeeded > 0:
 		return wordSucceeded
