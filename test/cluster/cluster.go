@@ -43,6 +43,8 @@ type Options struct {
 	NoServer bool
 	// NoNodes leaves the scheduler and the nodes out: pods stay Pending.
 	NoNodes bool
+	// Peer, with NoServer, runs Kubeflow Trainer in our place.
+	Peer *Peer
 	// PodStartup is how long a placed pod stays Pending, as if pulling its image.
 	PodStartup time.Duration
 }
@@ -103,6 +105,9 @@ func (c *Cluster) Up(ctx context.Context) error {
 	if !c.NoServer {
 		tools = append(tools, Server, Plugin)
 		workers = append(workers, c.startServer)
+	}
+	if c.Peer != nil {
+		workers = append(workers, c.startPeer)
 	}
 	if err := FetchTools(ctx, c.Progress, tools...); err != nil {
 		return err

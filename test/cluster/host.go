@@ -80,7 +80,7 @@ func (c *Cluster) startControllerManager(ctx context.Context) error {
 		return err
 	}
 	return c.Await(ctx, ControllerManager, func(ctx context.Context) error {
-		if err := c.admitsPods(ctx, metav1.NamespaceDefault); err != nil {
+		if err := c.AdmitsPods(ctx, metav1.NamespaceDefault); err != nil {
 			return err
 		}
 		role, err := c.Kube.RbacV1().ClusterRoles().Get(ctx, "admin", metav1.GetOptions{})
@@ -91,8 +91,8 @@ func (c *Cluster) startControllerManager(ctx context.Context) error {
 	})
 }
 
-// admitsPods fails until a namespace has the ServiceAccount that its pods default to.
-func (c *Cluster) admitsPods(ctx context.Context, namespace string) error {
+// AdmitsPods fails until a namespace has the ServiceAccount that its pods default to.
+func (c *Cluster) AdmitsPods(ctx context.Context, namespace string) error {
 	_, err := c.Kube.CoreV1().ServiceAccounts(namespace).Get(ctx, "default", metav1.GetOptions{})
 	return err
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -63,12 +64,21 @@ func (c *Cluster) EndPods(t testing.TB, namespace, selector string, exitCode int
 // PodToken returns a token such as the kubelet would mount into a pod.
 func (c *Cluster) PodToken(t testing.TB, pod *corev1.Pod) string {
 	t.Helper()
-	token, err := c.Kube.CoreV1().ServiceAccounts(pod.Namespace).CreateToken(t.Context(), pod.Spec.ServiceAccountName,
+	token, err := c.BoundToken(t.Context(), pod)
+	Must(t, err)
+	return token
+}
+
+// BoundToken is PodToken outside a test.
+func (c *Cluster) BoundToken(ctx context.Context, pod *corev1.Pod) (string, error) {
+	token, err := c.Kube.CoreV1().ServiceAccounts(pod.Namespace).CreateToken(ctx, pod.Spec.ServiceAccountName,
 		&authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{
 			BoundObjectRef: &authenticationv1.BoundObjectReference{APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: pod.UID},
 		}}, metav1.CreateOptions{})
-	Must(t, err)
-	return token.Status.Token
+	if err != nil {
+		return "", err
+	}
+	return token.Status.Token, nil
 }
 
 // AppendLog adds lines to what the containers of an existing pod have printed.

@@ -112,7 +112,7 @@ func (c *Cluster) Namespace(t testing.TB) string {
 	namespace, err := c.Kube.CoreV1().Namespaces().Create(t.Context(),
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "test-"}}, metav1.CreateOptions{})
 	Must(t, err)
-	Eventually(t, func() error { return c.admitsPods(t.Context(), namespace.Name) })
+	Eventually(t, func() error { return c.AdmitsPods(t.Context(), namespace.Name) })
 	return namespace.Name
 }
 
