@@ -35,16 +35,19 @@ func main() {
 
 func run(ctx context.Context, args []string) error {
 	commands := map[string]func(context.Context, *cluster.Cluster) error{"up": up, "down": down, "demo": demo}
+	opts := cluster.Options{Dir: filepath.Join(cluster.Root(), ".cluster"), Detach: true, Progress: os.Stdout}
 	switch {
+	case len(args) == 3 && args[0] == "up":
+		// Trainer takes our place, as something to migrate from.
+		opts.NoServer, opts.Peer = true, &cluster.Peer{Binary: args[1], Manifests: args[2]}
 	case len(args) == 1 && args[0] == "tools":
 		return cluster.FetchTools(ctx, os.Stdout, testTools...)
 	case len(args) > 1 && args[0] == "tools":
 		return cluster.FetchTools(ctx, os.Stdout, args[1:]...)
 	case len(args) != 1 || commands[args[0]] == nil:
-		return errors.New("usage: localcluster up | down | demo | tools [NAME...]")
+		return errors.New("usage: localcluster up [TRAINER_BINARY TRAINER_MANIFESTS] | down | demo | tools [NAME...]")
 	}
-	dir := filepath.Join(cluster.Root(), ".cluster")
-	unlock, err := cluster.Lock(filepath.Join(dir, "lock"))
+	unlock, err := cluster.Lock(filepath.Join(opts.Dir, "lock"))
 	if err != nil {
 		return err
 	}
