@@ -35,7 +35,7 @@ func main() {
 
 func run(ctx context.Context, args []string) error {
 	commands := map[string]func(context.Context, *cluster.Cluster) error{"up": up, "down": down, "demo": demo}
-	opts := cluster.Options{Dir: filepath.Join(cluster.Root(), ".cluster"), Detach: true, Progress: os.Stdout}
+	opts := cluster.Options{Dir: filepath.Join(cluster.Root(), ".cluster"), Detach: true, Progress: os.Stdout, PodStartup: podStartup}
 	switch {
 	case len(args) == 3 && args[0] == "up":
 		// Trainer takes our place, as something to migrate from.
@@ -52,7 +52,7 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer unlock()
-	c, err := cluster.New(cluster.Options{Dir: dir, Detach: true, Progress: os.Stdout, PodStartup: podStartup})
+	c, err := cluster.New(opts)
 	if err != nil {
 		return err
 	}
