@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,8 +98,10 @@ func (c *Cluster) discovers(groupVersion, resource string) error {
 }
 
 // RegisterWebhooks registers the webhook configurations of a kustomization,
-// aimed at the port of the named process and with that name before their own.
-func (c *Cluster) RegisterWebhooks(ctx context.Context, name, kustomization string) error {
+// aimed at the port of the named process and with that name after their own,
+// since Kueue would overwrite the CA under its usual names.
+// If only names any webhooks, the others are left out.
+func (c *Cluster) RegisterWebhooks(ctx context.Context, name, kustomization string, only ...string) error {
 	manifest, err := output(c.Command(ctx, "kustomize", kustomization))
 	if err != nil {
 		return err
@@ -112,6 +115,12 @@ func (c *Cluster) RegisterWebhooks(ctx context.Context, name, kustomization stri
 		if !ok {
 			continue
 		}
+		webhooks = slices.DeleteFunc(webhooks, func(item any) bool {
+			webhook, _ := item.(map[string]any)
+			webhookName, _ := webhook["name"].(string)
+			return len(only) > 0 && !slices.Contains(only, webhookName)
+		})
+		object.Object["webhooks"] = webhooks
 		for _, item := range webhooks {
 			webhook, _ := item.(map[string]any)
 			path, _, _ := unstructured.NestedString(webhook, "clientConfig", "service", "path")
@@ -120,7 +129,7 @@ func (c *Cluster) RegisterWebhooks(ctx context.Context, name, kustomization stri
 				"caBundle": base64.StdEncoding.EncodeToString(c.CABundle()),
 			}
 		}
-		object.SetName(name + "-" + object.GetName())
+		object.SetName(object.GetName() + "-" + name)
 		if err := c.ApplyObjects(ctx, object); err != nil {
 			return err
 		}
