@@ -13,10 +13,10 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// A dead leader is replaced within the lease and two jittered retries: about 15 seconds.
+// A dead leader is replaced within the lease and two jittered retries: about 12 seconds.
 const (
-	leaseDuration = 10 * time.Second
-	renewDeadline = 7 * time.Second
+	leaseDuration = 8 * time.Second
+	renewDeadline = 6 * time.Second
 	retryPeriod   = time.Second
 )
 

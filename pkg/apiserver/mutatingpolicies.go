@@ -3,6 +3,7 @@ package apiserver
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apiserver/pkg/admission"
 	"k8s.io/apiserver/pkg/admission/plugin/policy/mutating"
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	"k8s.io/client-go/informers"
@@ -49,6 +51,7 @@ func (p mutatingPolicies) applyTo(o *genericoptions.AdmissionOptions, factory in
 		o.DisablePlugins = append(o.DisablePlugins, mutating.PluginName)
 		return nil
 	}
+	o.Decorators = slices.Insert(o.Decorators, 0, admission.Decorator(admission.DecoratorFunc(mutateInMatchedVersion)))
 	scheme := runtime.NewScheme()
 	scheme.AddKnownTypes(p.version,
 		&admissionv1.MutatingAdmissionPolicy{}, &admissionv1.MutatingAdmissionPolicyList{},
@@ -85,4 +88,33 @@ func (p mutatingPolicies) failOnChange(ctx context.Context) error {
 		}
 		return false, nil
 	})
+}
+
+// mutateInMatchedVersion lets a policy for one version apply to requests in the
+// other. The plugin would convert each result to the request's version, with no
+// internal object between, and hand that to the policy's next mutation.
+func mutateInMatchedVersion(plugin admission.Interface, name string) admission.Interface {
+	if name != mutating.PluginName {
+		return plugin
+	}
+	return matchedVersionMutator{plugin.(admission.MutationInterface)}
+}
+
+type matchedVersionMutator struct {
+	admission.MutationInterface
+}
+
+func (m matchedVersionMutator) Admit(ctx context.Context, request admission.Attributes, o admission.ObjectInterfaces) error {
+	return m.MutationInterface.Admit(ctx, request, versionKeeper{o, o.GetObjectConvertor()})
+}
+
+type versionKeeper struct {
+	admission.ObjectInterfaces
+	runtime.ObjectConvertor
+}
+
+func (k versionKeeper) GetObjectConvertor() runtime.ObjectConvertor { return k }
+
+func (k versionKeeper) ConvertToVersion(in runtime.Object, _ runtime.GroupVersioner) (runtime.Object, error) {
+	return k.ObjectConvertor.ConvertToVersion(in, in.GetObjectKind().GroupVersionKind().GroupVersion())
 }

@@ -159,12 +159,14 @@ spec:
   mutations:
   - patchType: ApplyConfiguration
     applyConfiguration: {expression: 'Object{metadata: Object.metadata{labels: {"team": "vision"}}}'}
+  - patchType: JSONPatch
+    jsonPatch: {expression: '[JSONPatch{op: "add", path: "/metadata/labels/seen-as-" + object.apiVersion.split("/")[1], value: object.metadata.labels.team}]'}
 ---
 apiVersion: admissionregistration.k8s.io/v1beta1
 kind: MutatingAdmissionPolicyBinding
 metadata: {name: team}
 spec: {policyName: team}`, selectorFor(namespace), jobRule))
-	s.awaitLabel(t, namespace, "team")
+	s.awaitLabel(t, namespace, "seen-as-v1alpha1")
 }
 
 // limit sets a quota and waits until the host has counted what it limits.
