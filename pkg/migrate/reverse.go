@@ -27,7 +27,8 @@ import (
 // reverse gives the cluster back to Trainer, from any stage.
 func (m *migration) reverse(ctx context.Context, execute bool) error {
 	if m.state.stage == notBegun {
-		return errors.New("there is no migration to reverse")
+		m.printf("There is no migration to reverse.")
+		return nil
 	}
 	if m.state.stage == finished {
 		// Kueue may have been installed, removed or resized since.

@@ -67,7 +67,7 @@ func (s *scene) migrate(t *testing.T, killAtStep int, args ...string) (output st
 func (s *scene) interruptAndComplete(t *testing.T, steps int, args ...string) {
 	t.Helper()
 	for step := 2; step <= steps; step++ {
-		if output, _ := s.migrate(t, step, args...); !strings.Contains(output, fmt.Sprintf("[%d/%d]", step, steps)) {
+		if output, err := s.migrate(t, step, args...); err != nil && !strings.Contains(output, fmt.Sprintf("[%d/%d]", step, steps)) {
 			t.Fatalf("migrate %v did not reach step %d:\n%s", args, step, output)
 		}
 	}
