@@ -26,6 +26,7 @@ import (
 type host struct {
 	config       *rest.Config
 	client       kubernetes.Interface
+	metadata     metadata.Interface
 	registration apiregistrationclient.ApiregistrationV1Interface
 }
 
@@ -47,6 +48,9 @@ func newHost(kubeconfig string) (*host, error) {
 	if h.client, err = kubernetes.NewForConfig(builtin); err != nil {
 		return nil, err
 	}
+	if h.metadata, err = metadata.NewForConfig(config); err != nil {
+		return nil, err
+	}
 	h.registration, err = apiregistrationclient.NewForConfig(builtin)
 	return h, err
 }
@@ -66,11 +70,7 @@ func (h *host) serves(ctx context.Context, resource schema.GroupVersionResource)
 // refuseTrainerCRDs fails if any CRD defines our group. Answering in its place
 // would tell the garbage collector that the owners of running JobSets are gone.
 func (h *host) refuseTrainerCRDs(ctx context.Context) error {
-	client, err := metadata.NewForConfig(h.config)
-	if err != nil {
-		return err
-	}
-	crds, err := client.Resource(schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}).
+	crds, err := h.metadata.Resource(schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"}).
 		List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return fmt.Errorf("looking for Kubeflow Trainer's CRDs: %w", err)

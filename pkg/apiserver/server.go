@@ -88,7 +88,7 @@ func (s *server) build(ctx context.Context) error {
 	}
 	self.handler = s.generic.Handler
 
-	s.registry, err = registry.New(registry.Options{RESTOptions: c.RESTOptionsGetter, Render: s.renderSettings(), Host: s.host.client})
+	s.registry, err = registry.New(registry.Options{RESTOptions: c.RESTOptionsGetter, Render: s.renderSettings(), Host: s.host.client, HostMetadata: s.host.metadata})
 	if err != nil {
 		return err
 	}
