@@ -44,7 +44,7 @@ func (c *Controller) backOff(ctx context.Context, r record, failed *failure, err
 	if failed.trouble != nil && (r.failure == nil || r.failure.trouble == nil) {
 		klog.FromContext(ctx).Error(err, "Job is blocked", "job", klog.KObj(r.job), "step", failed.step)
 	}
-	c.queue.addAfter(task{job: r.name(), loop: childrenLoop}, lane, backoff(failed.attempts))
+	c.queue.addAfter(task{job: r.name(), loop: childrenLoop}, lane, failed.backoff())
 }
 
 func (c *Controller) take(ctx context.Context, due step, r record) error {

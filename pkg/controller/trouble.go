@@ -26,6 +26,9 @@ const (
 	// maxBackoff keeps the longest wait, with its jitter, at 20 seconds.
 	maxBackoff    = 16 * time.Second
 	backoffJitter = 0.25
+	// maxConflictBackoff is shorter because no watch tells of a stranger's
+	// deletion, and because looking again costs the host little.
+	maxConflictBackoff = 5 * time.Second
 	// leftoverGrace is how long the garbage collector gets to clear away a
 	// predecessor's children before the wait counts as trouble.
 	leftoverGrace = 3 * time.Second
@@ -122,6 +125,13 @@ func (f *failure) after(err error, failed step, job *trainer.TrainJob, now time.
 		next.trouble = t
 	}
 	return next
+}
+
+func (f *failure) backoff() time.Duration {
+	if f.trouble != nil && f.trouble.reason == reasonNameConflict {
+		return min(backoff(f.attempts), maxConflictBackoff)
+	}
+	return backoff(f.attempts)
 }
 
 func troubleOf(err error) *trouble {
