@@ -94,6 +94,8 @@ func TestJobSetAPIArrivesLater(t *testing.T) {
 	running.awaitCondition("Blocked", "APIMissing")
 
 	serveJobSets(true)
+	// The garbage collector would take up to a minute to know JobSets again, and later tests need it.
+	cluster.Must(t, shared.Stop(cluster.ControllerManager))
 	cluster.Must(t, shared.Up(t.Context()))
 	waiting.awaitRunning(1)
 	running.awaitRunning(1)
