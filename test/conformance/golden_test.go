@@ -69,7 +69,7 @@ func compareWithGolden(t *testing.T, path string) {
 		}
 	}
 	if diff := cmp.Diff(string(readFile(t, golden)), got.String()); diff != "" {
-		t.Errorf("%s differs (-want +got); if that is intended, run go test ./test/conformance -update\n%s", golden, diff)
+		t.Errorf("%s differs (-want +got); if that is intended, run go test ./test/conformance -run Golden -update\n%s", golden, diff)
 	}
 }
 
