@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -49,7 +49,7 @@ func (c *Cluster) startServer(ctx context.Context) error {
 	if err := c.AwaitServer(ctx, Server); err != nil {
 		return err
 	}
-	return c.installRuntimes(ctx)
+	return c.awaitRuntimes(ctx)
 }
 
 // Install applies our install manifest for a server that runs outside the
@@ -153,21 +153,25 @@ func (c *Cluster) nudgeHost(ctx context.Context) error {
 	return nil
 }
 
-// installRuntimes applies the shipped runtimes, but leaves alone one that a user has edited.
-func (c *Cluster) installRuntimes(ctx context.Context) error {
-	files, err := filepath.Glob(filepath.Join(Root(), "artifacts", "runtimes", "*.yaml"))
-	if err != nil {
-		return err
+// awaitRuntimes waits for the shipped runtimes, which the server installs just
+// after it turns ready. Its record tells one that is late from one that a user deleted.
+func (c *Cluster) awaitRuntimes(ctx context.Context) error {
+	if slices.Contains(c.ServerArgs, "--install-runtimes=false") {
+		return nil
 	}
-	runtimes, err := ReadManifests(files...)
-	if err != nil {
-		return err
-	}
-	for _, runtime := range runtimes {
-		_, err := c.resourceOf(runtime).Apply(ctx, runtime.GetName(), runtime, metav1.ApplyOptions{FieldManager: fieldManager})
-		if err != nil && !apierrors.IsConflict(err) {
-			return fmt.Errorf("applying runtime %s: %w", runtime.GetName(), err)
+	configMaps := c.Kube.CoreV1().ConfigMaps(SystemNamespace)
+	return c.Await(ctx, Server, func(ctx context.Context) error {
+		store, storeErr := configMaps.Get(ctx, Server+"-store", metav1.GetOptions{})
+		installed, installedErr := configMaps.Get(ctx, Server+"-runtimes", metav1.GetOptions{})
+		files, filesErr := filepath.Glob(filepath.Join(Root(), "artifacts", "runtimes", "*.yaml"))
+		if err := errors.Join(storeErr, installedErr, filesErr); err != nil {
+			return err
 		}
-	}
-	return nil
+		for _, file := range files {
+			if name := strings.TrimSuffix(filepath.Base(file), ".yaml"); installed.Data[name] != store.Data["id"] {
+				return fmt.Errorf("runtime %s is not installed yet", name)
+			}
+		}
+		return nil
+	})
 }
