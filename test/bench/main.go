@@ -32,6 +32,7 @@ const (
 type config struct {
 	peer       cluster.Peer
 	scenarios  []string
+	sides      []side
 	rounds     int
 	clients    int
 	samples    int
@@ -103,6 +104,7 @@ func parseFlags() (*config, error) {
 	pflag.StringVar(&cfg.peer.Binary, "peer", "", "path of Trainer's trainer-controller-manager")
 	pflag.StringVar(&cfg.peer.Manifests, "peer-manifests", "", "path of Trainer's manifests/base directory")
 	pflag.StringSliceVar(&cfg.scenarios, "scenarios", defaults, about)
+	sides := pflag.StringSlice("sides", []string{"ours", "peer", "floor"}, "sides to measure; the peer needs --peer")
 	pflag.IntVar(&cfg.rounds, "rounds", 3, "fresh clusters for each side")
 	pflag.IntVar(&cfg.clients, "clients", 16, "concurrent requests")
 	pflag.IntVar(&cfg.samples, "samples", 100, "requests behind a latency, and jobs in a small set")
@@ -114,6 +116,15 @@ func parseFlags() (*config, error) {
 	pflag.StringVar(&cfg.profileDir, "profile", "", "directory for CPU and heap profiles of trainjob-apiserver; they slow it down")
 	pflag.Parse()
 
+	for _, name := range *sides {
+		side, ok := map[string]side{"ours": ours, "peer": peer, "floor": floor}[name]
+		if !ok {
+			return nil, fmt.Errorf("--sides: %q is none of ours, peer, floor", name)
+		}
+		if side != peer || cfg.peer.Binary != "" {
+			cfg.sides = append(cfg.sides, side)
+		}
+	}
 	for _, name := range cfg.scenarios {
 		if !slices.Contains(names, name) {
 			return nil, fmt.Errorf("--scenarios: %q is none of %s", name, strings.Join(names, ", "))
@@ -135,16 +146,16 @@ func measureAll(ctx context.Context, cfg *config, results *table) error {
 	for _, s := range scenarios {
 		switch {
 		case !slices.Contains(cfg.scenarios, s.name):
-		case s.alone:
-			alone = append(alone, s)
-		default:
+		case !s.alone:
 			together = append(together, s)
+		case slices.Contains(cfg.sides, ours):
+			alone = append(alone, s)
 		}
 	}
 	for round := range cfg.rounds {
-		for _, side := range allSides {
+		for _, side := range cfg.sides {
 			plan := slices.DeleteFunc(slices.Clone(together), func(s scenario) bool { return !slices.Contains(s.sides, side) })
-			if len(plan) == 0 || side == peer && cfg.peer.Binary == "" {
+			if len(plan) == 0 {
 				continue
 			}
 			log.Printf("Round %d of %d: %s", round+1, cfg.rounds, side)
