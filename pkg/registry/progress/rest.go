@@ -34,7 +34,7 @@ type StatusStore interface {
 	rest.Updater
 }
 
-// REST is the progress subresource. It is a Connecter, because a Creater
+// REST is the progress subresource. It is a Connecter, because a create
 // answers 201 and clients take only 200 for success.
 type REST struct {
 	jobs     StatusStore

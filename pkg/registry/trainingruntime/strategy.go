@@ -9,6 +9,7 @@ import (
 	"k8s.io/apiserver/pkg/storage/names"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/reapply"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/verdict"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/render"
 )
@@ -37,7 +38,9 @@ func (s strategy) Validate(ctx context.Context, obj runtime.Object) field.ErrorL
 }
 
 func (strategy) PrepareForUpdate(_ context.Context, obj, old runtime.Object) {
-	if rt := trainer.AsRuntime(obj); !equality.Semantic.DeepEqual(rt.Spec, trainer.AsRuntime(old).Spec) {
+	rt, stored := trainer.AsRuntime(obj), trainer.AsRuntime(old)
+	reapply.KeepManagerOrder(&rt.ObjectMeta, &stored.ObjectMeta)
+	if !equality.Semantic.DeepEqual(rt.Spec, stored.Spec) {
 		rt.Generation++
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/install"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/validation"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/reapply"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/verdict"
 )
 
@@ -35,6 +36,7 @@ func (statusStrategy) GetResetFields() map[fieldpath.APIVersion]*fieldpath.Set {
 func (statusStrategy) PrepareForUpdate(_ context.Context, obj, oldObj runtime.Object) {
 	job, old := obj.(*trainer.TrainJob), oldObj.(*trainer.TrainJob)
 	metav1.ResetObjectMetaForStatus(job, old)
+	reapply.KeepManagerOrder(&job.ObjectMeta, &old.ObjectMeta)
 	job.GenerateName = old.GenerateName
 	job.Spec = old.Spec
 	trainer.DeriveStatus(job, old, time.Now())

@@ -16,6 +16,7 @@ import (
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/install"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/validation"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/reapply"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/verdict"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/render"
 )
@@ -90,6 +91,7 @@ func (s *strategy) Validate(ctx context.Context, obj runtime.Object) field.Error
 
 func (*strategy) PrepareForUpdate(_ context.Context, obj, oldObj runtime.Object) {
 	job, old, now := obj.(*trainer.TrainJob), oldObj.(*trainer.TrainJob), time.Now()
+	reapply.KeepManagerOrder(&job.ObjectMeta, &old.ObjectMeta)
 	copyServerAnnotations(job, old.Annotations)
 	stampPatches(job.Spec.Patches, old.Spec.Patches, now)
 	if !equality.Semantic.DeepEqual(job.Spec, old.Spec) {

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/reapply"
 )
 
 var ttlPath = fieldpath.MakePathOrDie("spec", "ttlSecondsAfterFinished")
@@ -37,9 +38,7 @@ func keepTTLOnPut(ctx context.Context, obj, oldObj runtime.Object) (runtime.Obje
 		if !owned.Has(ttlPath) {
 			continue
 		}
-		at := slices.IndexFunc(job.ManagedFields, func(e metav1.ManagedFieldsEntry) bool {
-			return e.Manager == owner.Manager && e.Operation == owner.Operation && e.APIVersion == owner.APIVersion && e.Subresource == owner.Subresource
-		})
+		at := reapply.IndexOf(job.ManagedFields, owner)
 		if at < 0 {
 			owner.FieldsV1 = nil
 			at = min(i, len(job.ManagedFields))

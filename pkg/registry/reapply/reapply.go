@@ -1,0 +1,36 @@
+// Package reapply keeps an apply that changes nothing from becoming a write.
+package reapply
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// KeepManagerOrder puts an updated object's managers back in their stored order.
+//
+// The field manager stamps the applier's entry whenever defaults or spelling
+// make the manifest differ from the object, and sorts the entries by time. The
+// generic store withdraws such a stamp if nothing else changed, but compares
+// entries by position, so with two appliers it would see a change.
+func KeepManagerOrder(object, stored *metav1.ObjectMeta) {
+	if len(object.ManagedFields) != len(stored.ManagedFields) {
+		return
+	}
+	ordered := make([]metav1.ManagedFieldsEntry, len(stored.ManagedFields))
+	for i, entry := range stored.ManagedFields {
+		at := IndexOf(object.ManagedFields, entry)
+		if at < 0 {
+			return
+		}
+		ordered[i] = object.ManagedFields[at]
+	}
+	object.ManagedFields = ordered
+}
+
+// IndexOf finds the entry of the same manager, whatever its fields and time, or returns -1.
+func IndexOf(entries []metav1.ManagedFieldsEntry, entry metav1.ManagedFieldsEntry) int {
+	return slices.IndexFunc(entries, func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager == entry.Manager && e.Operation == entry.Operation && e.APIVersion == entry.APIVersion && e.Subresource == entry.Subresource
+	})
+}
