@@ -56,6 +56,7 @@ func New(opts Options) (*Registry, error) {
 		Render:          opts.Render,
 		Runtimes:        runtimes,
 		Revisions:       revisions,
+		Events:          opts.Host.CoreV1(),
 		PriorityClasses: opts.Host.SchedulingV1().PriorityClasses(),
 	})
 	if err != nil {

@@ -19,6 +19,10 @@ import (
 func AdmitJob(job, old *trainer.TrainJob, rt *trainer.Runtime, s Settings) (plan *Plan, warnings []string, errs field.ErrorList) {
 	if old == nil {
 		plan, warnings, errs = admitSpec(job, rt, s, true)
+		if plan != nil && job.Queued() {
+			queueWarnings, queueErrs := AdmitQueued(job, nil, rt, rt, s)
+			warnings, errs = append(warnings, queueWarnings...), append(errs, validation.Without(queueErrs, errs)...)
+		}
 		errs = append(errs, validation.ValidateMetadata(&job.ObjectMeta)...)
 		warnings = append(warnings, deprecation(rt)...)
 	} else {

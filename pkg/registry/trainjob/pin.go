@@ -18,6 +18,8 @@ import (
 type pin struct {
 	// revision is nil if the runtime does not exist.
 	revision *revision.Revision
+	// dryRun is set for updates only.
+	dryRun bool
 }
 
 type pinKey struct{}
@@ -46,7 +48,8 @@ func (s *strategy) beginCreate(ctx context.Context, obj runtime.Object, _ *metav
 	return finishNothing, err
 }
 
-func (s *strategy) beginUpdate(ctx context.Context, _, old runtime.Object, _ *metav1.UpdateOptions) (_ genericregistry.FinishFunc, err error) {
+func (s *strategy) beginUpdate(ctx context.Context, _, old runtime.Object, options *metav1.UpdateOptions) (_ genericregistry.FinishFunc, err error) {
+	pinOf(ctx).dryRun = len(options.DryRun) > 0
 	pinOf(ctx).revision, err = s.Revisions.Get(ctx, old.(*trainer.TrainJob))
 	if errors.Is(err, revision.ErrMissing) {
 		// Even then the job can be suspended and rid of its finalizers.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/registry/generic"
 	genericregistry "k8s.io/apiserver/pkg/registry/generic/registry"
 	"k8s.io/apiserver/pkg/registry/rest"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	schedulingv1client "k8s.io/client-go/kubernetes/typed/scheduling/v1"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
@@ -36,6 +37,7 @@ type Options struct {
 	Runtimes        Runtimes
 	Revisions       *revision.Store
 	PriorityClasses schedulingv1client.PriorityClassInterface
+	Events          corev1client.EventsGetter
 }
 
 // Storage holds the jobs.
@@ -112,5 +114,5 @@ func (r *jobREST) Create(ctx context.Context, obj runtime.Object, validate rest.
 func (r *jobREST) Update(ctx context.Context, name string, objInfo rest.UpdatedObjectInfo, validateCreate rest.ValidateObjectFunc, validateUpdate rest.ValidateObjectUpdateFunc, forceAllowCreate bool, options *metav1.UpdateOptions) (runtime.Object, bool, error) {
 	ctx, cancel := withPin(ctx)
 	defer cancel()
-	return r.Store.Update(ctx, name, rest.WrapUpdatedObjectInfo(objInfo, keepTTLOnPut), validateCreate, validateUpdate, forceAllowCreate, options)
+	return r.Store.Update(ctx, name, rest.WrapUpdatedObjectInfo(objInfo, keepTTLOnPut, keepCommandOnPut), validateCreate, validateUpdate, forceAllowCreate, options)
 }

@@ -107,6 +107,11 @@ func (*strategy) PrepareForUpdate(_ context.Context, obj, oldObj runtime.Object)
 func (s *strategy) ValidateUpdate(ctx context.Context, obj, oldObj runtime.Object) field.ErrorList {
 	job, old := obj.(*trainer.TrainJob), oldObj.(*trainer.TrainJob)
 	_, warnings, errs := render.AdmitJob(job, old, runtimeOf(pinOf(ctx).revision), s.Render)
+	if len(errs) == 0 && render.NeedsLiveRuntime(job, old) {
+		var queueWarnings []string
+		queueWarnings, errs = s.checkQueue(ctx, job, old)
+		warnings = append(warnings, queueWarnings...)
+	}
 	return s.report.OnUpdate(ctx, warnings, errs)
 }
 

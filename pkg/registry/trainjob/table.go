@@ -17,8 +17,6 @@ import (
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/render"
 )
 
-const kueueQueueLabel = "kueue.x-k8s.io/queue-name"
-
 var columns = []metav1.TableColumnDefinition{
 	table.Name,
 	{Name: "State", Type: "string", Description: "Pending, Running, Suspended, Complete or Failed."},
@@ -74,7 +72,7 @@ func cells(job *trainer.TrainJob, size render.Size, now time.Time) []any {
 	}
 	return []any{
 		table.Text(job.Name), string(phase), table.Text(job.Spec.RuntimeRef.Name), int64(size.Nodes), progress, runTime(&job.Status, now), table.AgeOf(job),
-		eta, int64(size.Nodes) * size.GPUsPerNode, table.Text(job.Labels[kueueQueueLabel]), table.Text(reason(job)),
+		eta, int64(size.Nodes) * size.GPUsPerNode, table.Text(job.Labels[trainer.QueueLabel]), table.Text(reason(job)),
 	}
 }
 
@@ -99,7 +97,7 @@ func reason(job *trainer.TrainJob) string {
 	switch {
 	case !job.Spec.Suspended():
 		return ""
-	case job.Labels[kueueQueueLabel] != "":
+	case job.Labels[trainer.QueueLabel] != "":
 		return "Queued"
 	}
 	return "Suspended"

@@ -29,7 +29,7 @@ func TestCells(t *testing.T) {
 			}}
 		},
 		"[job Suspended torch 2 40% <none> <none> 16 research Queued]": func(job *trainer.TrainJob) {
-			job.Labels, job.Spec.Suspend, job.Status.StartTime = map[string]string{kueueQueueLabel: "research"}, new(true), nil
+			job.Labels, job.Spec.Suspend, job.Status.StartTime = map[string]string{trainer.QueueLabel: "research"}, new(true), nil
 		},
 	} {
 		job := &trainer.TrainJob{

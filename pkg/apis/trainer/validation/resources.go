@@ -152,7 +152,7 @@ func (c *checker) podResources(podPath *field.Path, pod *corev1.PodSpec) {
 	if len(pod.Resources.Claims) > 0 {
 		c.forbidden(path.Child("claims"), "only containers may have claims")
 	}
-	needed := resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *WithDefaultRequests(pod)}, resourcehelper.PodResourcesOptions{})
+	needed := resourcehelper.AggregateContainerRequests(&corev1.Pod{Spec: *withDefaultRequests(pod)}, resourcehelper.PodResourcesOptions{})
 	covers := func(path *field.Path, list corev1.ResourceList) {
 		for _, name := range sortedKeys(list) {
 			quantity, path := list[name], path.Key(clip(string(name)))
@@ -176,9 +176,9 @@ func (c *checker) podResources(podPath *field.Path, pod *corev1.PodSpec) {
 	}
 }
 
-// WithDefaultRequests returns a copy of pod in which a limit without a request
+// withDefaultRequests returns a copy of pod in which a limit without a request
 // is also the request, as the host has it.
-func WithDefaultRequests(pod *corev1.PodSpec) *corev1.PodSpec {
+func withDefaultRequests(pod *corev1.PodSpec) *corev1.PodSpec {
 	pod = pod.DeepCopy()
 	for container := range containersOf(pod) {
 		requests := corev1.ResourceList{}
