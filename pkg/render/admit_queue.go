@@ -191,5 +191,5 @@ func IsExpandedCommand(command, written []string) bool {
 	if slices.Equal(written, tuneCommand) && slices.Contains(command, "--config") {
 		return len(command) > len(written) && slices.Equal(command[:len(written)], written)
 	}
-	return len(command) == 3 && command[1] == fluxScriptDir+"/entrypoint.sh"
+	return len(command) == 3 && command[1] == fluxScriptDir+"/entrypoint.sh" && !slices.Equal(command, written)
 }

@@ -49,7 +49,7 @@ func (s *strategy) recordRefusedAdmission(ctx context.Context, job *trainer.Trai
 
 // keepCommandOnPut undoes what Kueue does to its copy of a TorchTune or Flux
 // job while sizing it. It then writes that copy back, with the container's
-// final command in place of the user's, and could never start or stop the job.
+// final command line in place of the user's, and could never start or stop the job.
 func keepCommandOnPut(ctx context.Context, obj, oldObj runtime.Object) (runtime.Object, error) {
 	job, old := obj.(*trainer.TrainJob), oldObj.(*trainer.TrainJob)
 	info, ok := request.RequestInfoFrom(ctx)
@@ -57,7 +57,7 @@ func keepCommandOnPut(ctx context.Context, obj, oldObj runtime.Object) (runtime.
 		return job, nil
 	}
 	if sent, stored := job.Spec.Trainer, old.Spec.Trainer; render.IsExpandedCommand(sent.Command, stored.Command) {
-		sent.Command = slices.Clone(stored.Command)
+		sent.Command, sent.Args = slices.Clone(stored.Command), slices.Clone(stored.Args)
 	}
 	return job, nil
 }
