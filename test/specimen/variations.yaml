@@ -264,6 +264,7 @@
 - {pod: {volumes: [{name: first}]}, patch: {volumes: [{name: My_Data}]}, badJob: "spec.patches[0].jobs[0].pod.volumes[0].name"}
 - {patch: {volumes: [{name: a, emptyDir: {}, hostPath: {path: /a}}]}, badJob: hostPath and emptyDir}
 - {patch: {volumes: [{name: a, persistentVolumeClaim: {}}]}, badJob: "volumes[0].persistentVolumeClaim.claimName: Required"}
+- {patch: {volumes: [{name: a, projected: {}}]}, badJob: "volumes[0].projected.sources: Required"}
 - {patch: {volumes: [{name: a, nfs: {path: /a}}]}, badJob: "volumes[0].nfs.server: Required"}
 - {patch: {volumes: [{name: a, secret: {secretName: a, defaultMode: 777}}]}, badJob: secret.defaultMode}
 - {patch: {volumes: [{name: a, configMap: {name: a, items: [{key: a, path: /a}]}}]}, badJob: "configMap.items[0].path"}

@@ -87,7 +87,7 @@ func (c *checker) volumeSource(path *field.Path, source *corev1.VolumeSource) {
 }
 
 // volumeType checks that at most one of some thirty types is set, with the
-// strings that its JSON tags mark as required.
+// strings and lists that its JSON tags mark as required.
 func (c *checker) volumeType(path *field.Path, source *corev1.VolumeSource) {
 	var chosen []string
 	for member, value := range reflect.ValueOf(source).Elem().Fields() {
@@ -98,7 +98,8 @@ func (c *checker) volumeType(path *field.Path, source *corev1.VolumeSource) {
 		chosen = append(chosen, typeName)
 		for member, value := range value.Elem().Fields() {
 			name := member.Tag.Get("json")
-			if value.Kind() == reflect.String && !strings.Contains(name, ",") && value.IsZero() {
+			hasLength := value.Kind() == reflect.String || value.Kind() == reflect.Slice
+			if hasLength && value.Len() == 0 && !strings.Contains(name, ",") {
 				c.add(field.Required(path.Child(typeName, name), ""))
 			}
 		}
