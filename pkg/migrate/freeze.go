@@ -11,6 +11,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apiserver/pkg/authentication/user"
 	admissionapply "k8s.io/client-go/applyconfigurations/admissionregistration/v1"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
@@ -25,13 +26,15 @@ func (m *migration) freeze(ctx context.Context) error {
 		return err
 	}
 	notUs := "request.userInfo.username != " + strconv.Quote(self.Status.UserInfo.Username)
+	// The operator shares our user, so the user alone must not open the way.
+	ours := fmt.Sprintf("!(%s) && has(request.options.fieldManager) && request.options.fieldManager == %q", notUs, name)
+	// The server installs its runtimes as it starts. Its status writes wait until the JobSets are attached.
+	shipped := fmt.Sprintf("request.userInfo.username == %q && request.resource.resource == 'clustertrainingruntimes'", user.APIServerUser)
 	policy := admissionapply.ValidatingAdmissionPolicy(name).WithSpec(admissionapply.ValidatingAdmissionPolicySpec().
 		WithMatchConstraints(admissionapply.MatchResources().WithResourceRules(admissionapply.NamedRuleWithOperations().
 			WithAPIGroups(trainer.GroupName).WithAPIVersions("*").WithResources("*/*").
 			WithOperations(admissionv1.Create, admissionv1.Update, admissionv1.Delete))).
-		// The operator shares our user, so the user alone must not open the way.
-		WithValidations(admissionapply.Validation().WithMessage(frozenMessage).
-			WithExpression(fmt.Sprintf("!(%s) && has(request.options.fieldManager) && request.options.fieldManager == %q", notUs, name))))
+		WithValidations(admissionapply.Validation().WithMessage(frozenMessage).WithExpression(ours + " || " + shipped)))
 	if _, err := m.kube.AdmissionregistrationV1().ValidatingAdmissionPolicies().Apply(ctx, policy, applyOptions); err != nil {
 		return err
 	}
