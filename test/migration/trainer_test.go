@@ -82,9 +82,9 @@ func (s *scene) installTrainer(t *testing.T) {
 	const (
 		queued    = "labels: {kueue.x-k8s.io/queue-name: team}"
 		running   = `{"jobsStatus": [{"name": "node", "active": 1, "ready": 1, "succeeded": 0, "failed": 0, "suspended": 0}]}`
-		condition = `{"conditions": [{"type": %[1]q, "status": "True", "reason": %[1]q, "message": "", "lastTransitionTime": "2027-01-02T03:04:05Z"}]}`
+		condition = `{"conditions": [{"type": %[1]q, "status": "True", "reason": %[1]q, "message": %[2]q, "lastTransitionTime": "2027-01-02T03:04:05Z"}]}`
 	)
-	suspended, complete := fmt.Sprintf(condition, "Suspended"), fmt.Sprintf(condition, "Complete")
+	suspended, complete := fmt.Sprintf(condition, "Suspended", "TrainJob is suspended"), fmt.Sprintf(condition, "Complete", "jobset completed")
 	for _, job := range []struct {
 		name, metadata string
 		nodes          int
