@@ -66,7 +66,7 @@ func (s *Store) WriteSnapshot(ctx context.Context, w io.Writer) error {
 	}
 	archive := tar.NewWriter(compressed)
 	add := func(name string, content []byte) error {
-		if err := archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), Mode: 0o600, ModTime: header.Taken}); err != nil {
+		if err := archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), Mode: 0o600, ModTime: header.Taken.Truncate(time.Second)}); err != nil {
 			return err
 		}
 		_, err := archive.Write(content)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -67,9 +68,17 @@ func (s *Store) Get(ctx context.Context, job *trainer.TrainJob) (*Revision, erro
 	if err != nil {
 		return nil, fmt.Errorf("reading runtime revision %s: %w", hash, err)
 	}
-	rt := trainer.AsRuntime(obj)
-	rt.ResourceVersion, rt.DeletionTimestamp = "", nil
-	return &Revision{Hash: hash, Runtime: rt}, nil
+	return fromStored(trainer.AsRuntime(obj)), nil
+}
+
+// nameSuffix keeps the stored revisions of one runtime apart. The watch cache
+// loads objects by name, and would otherwise keep only one of them.
+func nameSuffix(hash string) string { return "." + hash }
+
+func fromStored(rt *trainer.Runtime) *Revision {
+	hash := HashOf(rt)
+	rt.Name, rt.ResourceVersion, rt.DeletionTimestamp = strings.TrimSuffix(rt.Name, nameSuffix(hash)), "", nil
+	return &Revision{Hash: hash, Runtime: rt}
 }
 
 // List returns every stored revision.
@@ -81,7 +90,7 @@ func (s *Store) List(ctx context.Context) ([]*Revision, error) {
 			return nil, fmt.Errorf("listing runtime revisions: %w", err)
 		}
 		for _, rt := range stored {
-			revisions = append(revisions, &Revision{Hash: HashOf(rt), Runtime: rt})
+			revisions = append(revisions, fromStored(rt))
 		}
 	}
 	return revisions, nil
@@ -103,6 +112,7 @@ func (s *Store) Retain(ctx context.Context, rev *Revision) error {
 		rt := trainer.AsRuntime(obj)
 		if stored.ResourceVersion == 0 {
 			rt = rev.Runtime.DeepCopy()
+			rt.Name += nameSuffix(rev.Hash)
 			rt.CreationTimestamp = metav1.NewTime(began)
 		}
 		rt.DeletionTimestamp = nil

@@ -188,3 +188,14 @@ func TestCollectFollowsEventsAndThenRests(t *testing.T) {
 	jobs.events.Delete(&trainer.TrainJob{})
 	until(t, "the deleted job's revision is collected", func() bool { return len(etcd.Values()) == 0 })
 }
+
+func TestARestartFindsEveryRevisionOfOneRuntime(t *testing.T) {
+	etcd := registrytest.NewEtcd(t)
+	first := replica(t, etcd)
+	for _, edit := range []string{"a", "b", "c"} {
+		retain(t, first, must(Of(&trainer.Runtime{ObjectMeta: metav1.ObjectMeta{Name: "torch", Labels: map[string]string{"edit": edit}}})))
+	}
+	if revisions := must(replica(t, etcd).List(t.Context())); len(revisions) != 3 || revisions[0].Runtime.Name != "torch" {
+		t.Errorf("found %v, want three revisions of torch", revisions)
+	}
+}
