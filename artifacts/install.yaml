@@ -101,19 +101,14 @@ rules:
   - apiGroups: [flowcontrol.apiserver.k8s.io]
     resources: [flowschemas/status]
     verbs: [patch]
-  # Keeping caBundle current.
+  # Keeping caBundle current, and withdrawing from over Kubeflow Trainer's CRDs.
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     resourceNames: [v1alpha1.trainer.kubeflow.org, v1alpha2.trainer.kubeflow.org]
-    verbs: [get, list, watch, update]
-  # Refusing to serve over Kubeflow Trainer's CRDs, and withdrawing from them.
+    verbs: [get, list, watch, update, delete]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [list]
-  - apiGroups: [apiregistration.k8s.io]
-    resources: [apiservices]
-    resourceNames: [v1alpha2.trainer.kubeflow.org]
-    verbs: [delete]
   # A job's children. ConfigMaps are also read as policy parameters.
   - apiGroups: [jobset.x-k8s.io]
     resources: [jobsets]
@@ -488,8 +483,9 @@ spec:
     name: trainjob-apiserver
     namespace: kubeflow-system
     port: 443
+
 ---
-# Source: trainjob-apiserver/templates/apiservices.yaml
+# Source: trainjob-apiserver/templates/flowcontrol.yaml
 # A caller's request holds a seat in the host while the server asks these
 # questions. If they queued behind such requests, neither would finish.
 apiVersion: flowcontrol.apiserver.k8s.io/v1
@@ -523,6 +519,50 @@ spec:
           resources: [leases]
           verbs: [get, update]
           namespaces: ["kubeflow-system"]
+---
+# Source: trainjob-apiserver/templates/flowcontrol.yaml
+# Progress reports queue apart from all other work, in the host and in the
+# server, and each ServiceAccount's apart from the others'.
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: FlowSchema
+metadata:
+  name: trainjob-progress
+  labels:
+    app.kubernetes.io/name: trainjob-apiserver
+spec:
+  matchingPrecedence: 1000
+  priorityLevelConfiguration:
+    name: trainjob-progress
+  distinguisherMethod:
+    type: ByUser
+  rules:
+    - subjects:
+        - kind: Group
+          group:
+            name: system:serviceaccounts
+      resourceRules:
+        - apiGroups: [trainer.kubeflow.org]
+          resources: [trainjobs/progress]
+          verbs: [create]
+          namespaces: ["*"]
+---
+# Source: trainjob-apiserver/templates/flowcontrol.yaml
+apiVersion: flowcontrol.apiserver.k8s.io/v1
+kind: PriorityLevelConfiguration
+metadata:
+  name: trainjob-progress
+  labels:
+    app.kubernetes.io/name: trainjob-apiserver
+spec:
+  type: Limited
+  limited:
+    nominalConcurrencyShares: 10
+    lendablePercent: 50
+    borrowingLimitPercent: 100
+    limitResponse:
+      type: Queue
+      # Room for every node of a thousand to report at once.
+      queuing: {queues: 64, handSize: 4, queueLengthLimit: 250}
 
 ---
 # Source: trainjob-apiserver/templates/keep.yaml

@@ -2,6 +2,7 @@ package apiserver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,9 +19,13 @@ import (
 	apiregistrationclient "k8s.io/kube-aggregator/pkg/client/clientset_generated/clientset/typed/apiregistration/v1"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/v1alpha1"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/v1alpha2"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/version"
 )
+
+// hostManagedLabel marks an APIService that the host keeps for its own CRDs.
+const hostManagedLabel = "kube-aggregator.kubernetes.io/automanaged"
 
 // host is the cluster that the server extends.
 type host struct {
@@ -34,7 +39,7 @@ func newHost(kubeconfig string) (*host, error) {
 	config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(
 		&clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}, nil).ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, fmt.Errorf("no host cluster: outside a pod, --kubeconfig must name one")
+		return nil, errors.New("no host cluster: outside a pod, --kubeconfig must name one")
 	} else if err != nil {
 		return nil, fmt.Errorf("--kubeconfig: %w", err)
 	}
@@ -84,14 +89,34 @@ func (h *host) refuseTrainerCRDs(ctx context.Context) error {
 	if len(found) == 0 {
 		return nil
 	}
-	// The host takes v1alpha1 back for the CRDs. Left unanswered, the other
-	// APIService would stop every namespace in the cluster from being deleted.
-	unanswered := apiServiceName(v1alpha2.SchemeGroupVersion)
-	if err := h.registration.APIServices().Delete(ctx, unanswered, metav1.DeleteOptions{}); err != nil && !apierrors.IsNotFound(err) {
-		klog.ErrorS(err, "Cannot withdraw the APIService; delete it by hand", "name", unanswered)
+	if err := h.withdraw(ctx); err != nil && !apierrors.IsNotFound(err) {
+		klog.ErrorS(err, "Cannot withdraw the APIServices; see docs/install.md")
 	}
 	return fmt.Errorf("refusing to serve: Kubeflow Trainer's CRDs are installed (%s). "+
 		"Do not delete them, which would delete running jobs; follow docs/migration.md", strings.Join(found, ", "))
+}
+
+// withdraw undoes what applying our manifest over CRDs did to the host. Left
+// as they are, both APIServices stop every namespace from being deleted.
+func (h *host) withdraw(ctx context.Context) error {
+	services := h.registration.APIServices()
+	added, err := services.Get(ctx, apiServiceName(v1alpha2.SchemeGroupVersion), metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	shared, err := services.Get(ctx, apiServiceName(v1alpha1.SchemeGroupVersion), metav1.GetOptions{})
+	// If we were here first, the jobs are ours and the CRDs must not answer for them.
+	if err != nil || shared.Labels[hostManagedLabel] == "" {
+		return err
+	}
+	// The host takes the shared one back by itself, but its discovery stays
+	// stale until the object is deleted. It then makes a new one for the CRDs.
+	for _, service := range []metav1.Object{shared, added} {
+		if err := services.Delete(ctx, service.GetName(), *metav1.NewPreconditionDeleteOptions(string(service.GetUID()))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func apiServiceName(version schema.GroupVersion) string {

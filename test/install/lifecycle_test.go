@@ -168,13 +168,12 @@ func TestPrerequisites(t *testing.T) {
 		cluster.Must(t, refusal(s.helmInstall(t), "docs/migration.md"))
 
 		s.Kubectl(t, "apply", "-f", manifest)
-		s.startPod(t, cluster.Server, tool(t, cluster.Server))
-		exit := s.Await(t.Context(), cluster.Server, func(context.Context) error { return errors.New("still running") })
-		cluster.Must(t, refusal(exit, "docs/migration.md"))
+		s.expectRefusalOverCRDs(t)
 		cluster.Must(t, s.AwaitResource(t.Context(), "trainer.kubeflow.org/v1alpha1", "optimizationjobs"))
 		s.Kubectl(t, "delete", "namespace", s.Namespace(t))
 
 		s.Kubectl(t, "delete", crd)
+		s.Kubectl(t, "wait", "--for=delete", "apiservice", apiServices[0], "--timeout=2m")
 		s.Kubectl(t, "delete", "-f", manifest, "-l", "!trainer.kubeflow.org/keep", "--ignore-not-found")
 	})
 
@@ -201,4 +200,22 @@ func TestPrerequisites(t *testing.T) {
 		})
 		s.awaitJobSet(t, metav1.NamespaceDefault, job.Name)
 	})
+
+	t.Run("a CRD that comes later never gets the group", func(t *testing.T) {
+		s.Apply(t, "", optimizationJobs)
+		cluster.Must(t, s.Stop(cluster.Server))
+		s.expectRefusalOverCRDs(t)
+		for _, name := range apiServices {
+			if service := s.Kubectl(t, "get", "apiservice", name, "-o", "jsonpath={.spec.service.name}"); service != cluster.Server {
+				t.Errorf("%s leads to %q", name, service)
+			}
+		}
+	})
+}
+
+func (s site) expectRefusalOverCRDs(t *testing.T) {
+	t.Helper()
+	s.startPod(t, cluster.Server, tool(t, cluster.Server))
+	exit := s.Await(t.Context(), cluster.Server, func(context.Context) error { return errors.New("still running") })
+	cluster.Must(t, refusal(exit, "docs/migration.md"))
 }

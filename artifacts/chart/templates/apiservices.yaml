@@ -35,37 +35,3 @@ spec:
     port: 443
 {{- end }}
 {{- end }}
----
-# A caller's request holds a seat in the host while the server asks these
-# questions. If they queued behind such requests, neither would finish.
-apiVersion: flowcontrol.apiserver.k8s.io/v1
-kind: FlowSchema
-metadata:
-  name: trainjob-apiserver
-  labels:
-    {{- include "labels" . | nindent 4 }}
-spec:
-  matchingPrecedence: 1000
-  priorityLevelConfiguration:
-    name: exempt
-  rules:
-    - subjects:
-        - kind: ServiceAccount
-          serviceAccount:
-            name: trainjob-apiserver
-            namespace: {{ .Release.Namespace }}
-      resourceRules:
-        - apiGroups: [authentication.k8s.io, authorization.k8s.io]
-          resources: [tokenreviews, subjectaccessreviews]
-          verbs: [create]
-          clusterScope: true
-        - apiGroups: [""]
-          resources: [namespaces, resourcequotas, resourcequotas/status]
-          verbs: [get, update]
-          clusterScope: true
-          namespaces: ["*"]
-        # Nor may a burst of JobSets cost the leader its lease.
-        - apiGroups: [coordination.k8s.io]
-          resources: [leases]
-          verbs: [get, update]
-          namespaces: [{{ .Release.Namespace | quote }}]

@@ -44,19 +44,14 @@ rules:
     resources: {{ toJson .resources }}
     verbs: [get, list, watch]
   {{- end }}
-  # Keeping caBundle current.
+  # Keeping caBundle current, and withdrawing from over Kubeflow Trainer's CRDs.
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     resourceNames: [v1alpha1.trainer.kubeflow.org, v1alpha2.trainer.kubeflow.org]
-    verbs: [get, list, watch, update]
-  # Refusing to serve over Kubeflow Trainer's CRDs, and withdrawing from them.
+    verbs: [get, list, watch, update, delete]
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
     verbs: [list]
-  - apiGroups: [apiregistration.k8s.io]
-    resources: [apiservices]
-    resourceNames: [v1alpha2.trainer.kubeflow.org]
-    verbs: [delete]
   # A job's children. ConfigMaps are also read as policy parameters.
   - apiGroups: [jobset.x-k8s.io]
     resources: [jobsets]
