@@ -18,8 +18,6 @@ import (
 // reasonNotRestored fails a restored job that can neither go on nor safely start again.
 const reasonNotRestored = "NotRestored"
 
-const queueLabel = kueueGroup + "/queue-name"
-
 // outcome is what a restore did to a job, in words for its report.
 type outcome string
 
@@ -47,7 +45,7 @@ func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
 	}
 	if job.Spec.ManagedBy == trainer.ManagedByMultiKueue {
 		// It runs elsewhere, and its Workload is all that we see of it.
-		if job.Labels[queueLabel] == "" || host.hasWorkload {
+		if job.Labels[trainer.QueueLabel] == "" || host.hasWorkload {
 			return unchanged
 		}
 		return fail(job, failedGone, now)

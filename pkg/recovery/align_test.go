@@ -23,7 +23,7 @@ func TestAlign(t *testing.T) {
 	then := metav1.NewTime(now.Add(-48 * time.Hour))
 	suspend := func(job *trainer.TrainJob) { job.Spec.Suspend = new(true) }
 	multiKueue := func(job *trainer.TrainJob) {
-		job.Spec.ManagedBy, job.Labels = trainer.ManagedByMultiKueue, map[string]string{queueLabel: "team"}
+		job.Spec.ManagedBy, job.Labels = trainer.ManagedByMultiKueue, map[string]string{trainer.QueueLabel: "team"}
 	}
 	// In the snapshot each job runs at generation 2, unless its case says otherwise.
 	for name, c := range map[string]struct {
