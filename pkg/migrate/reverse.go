@@ -203,7 +203,8 @@ func (m *migration) recreate(ctx context.Context, load *cargo, successors map[ty
 				return err
 			}
 			mu.Lock()
-			successors[job.UID] = created
+			// An interrupted run may have attached objects to the new UID already.
+			successors[job.UID], successors[created.GetUID()] = created, created
 			mu.Unlock()
 			return m.restoreSnapshot(ctx, job)
 		})
