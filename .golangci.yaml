@@ -91,6 +91,7 @@ linters:
           allow:
             - github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis
             - github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry
+            - github.com/trainjob-apiserver/trainjob-apiserver/pkg/render
             - github.com/trainjob-apiserver/trainjob-apiserver/pkg/store
             - github.com/trainjob-apiserver/trainjob-apiserver/pkg/recovery
           deny:

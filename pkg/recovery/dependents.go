@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/install"
 )
 
 const (
@@ -107,8 +108,10 @@ func (d *Dependents) list(ctx context.Context, versions ...schema.GroupVersionRe
 	return nil, nil
 }
 
+// isTrainJob ignores versions that we do not serve, as the garbage collector does.
 func isTrainJob(owner metav1.OwnerReference) bool {
-	return schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == trainer.OwnerKind.GroupKind()
+	kind := schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind)
+	return kind.Kind == trainer.TrainJobKind && slices.Contains(install.Versions, kind.GroupVersion())
 }
 
 func asDependent(resource schema.GroupVersionResource, object *metav1.PartialObjectMetadata) (Dependent, bool) {
