@@ -172,7 +172,7 @@ func (c *Controller) resume(ctx context.Context, r record) error {
 // confirmSpec fails unless job has the spec that is stored now.
 func (c *Controller) confirmSpec(ctx context.Context, job *trainer.TrainJob) error {
 	stored, err := c.jobs.metadata(ctx, job)
-	if err == nil && (stored.UID != job.UID || stored.Generation != job.Generation || stored.DeletionTimestamp != nil) {
+	if err == nil && (stored.UID != job.UID || stored.Generation != job.Generation || stored.DeletionTimestamp != nil && job.DeletionTimestamp == nil) {
 		return errStale
 	}
 	return err

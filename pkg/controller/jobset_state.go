@@ -2,6 +2,7 @@ package controller
 
 import (
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -42,6 +43,7 @@ type jobSetState struct {
 	restoredAt  *int64
 	fingerprint string
 	placements  []placement
+	leftovers   []string
 
 	suspended bool
 	// paused means that every Job is known to be suspended, and so will take on
@@ -63,6 +65,7 @@ func summarize(jobSet *jobsetv1alpha2.JobSet, now time.Time) *jobSetState {
 		restoredAt:  generationIn(jobSet.Annotations, restoredAnnotation),
 		fingerprint: jobSet.Annotations[fingerprintAnnotation],
 		placements:  placementsOf(jobSet),
+		leftovers:   strings.Fields(jobSet.Annotations[leftoversAnnotation]),
 		suspended:   ptr.Deref(jobSet.Spec.Suspend, false),
 		expires:     jobSet.Spec.TTLSecondsAfterFinished != nil,
 		counts:      countsOf(jobSet),

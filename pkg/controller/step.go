@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -33,10 +34,20 @@ const watchLag = 10 * time.Second
 // nextStep is the whole lifecycle. It neither renders nor reads the host, so a
 // job that is as it should be costs nothing, also after a restart or an upgrade.
 func nextStep(r record, now time.Time) step {
-	job, jobSet := r.job, r.liveJobSet()
-	if r.managedElsewhere() || job.DeletionTimestamp != nil {
+	if r.managedElsewhere() || slices.Contains(r.job.Finalizers, metav1.FinalizerOrphanDependents) && r.job.DeletionTimestamp != nil {
 		return stepNone
 	}
+	due := stepTowardsSpec(r, now)
+	// A finalizer can hold a deleted job for days. It starts nothing more, but can still be stopped.
+	stops := due == stepStop || due == stepReleaseGang || due == stepSuspend && r.job.Spec.Suspended()
+	if r.job.DeletionTimestamp != nil && !stops {
+		return stepNone
+	}
+	return due
+}
+
+func stepTowardsSpec(r record, now time.Time) step {
+	job, jobSet := r.job, r.liveJobSet()
 	if final := job.Status.FinalCondition(); final != nil {
 		switch {
 		case jobSet != nil && final.Reason == reasonDeadlineExceeded:
@@ -90,7 +101,7 @@ func (s *jobSetState) missesAnEdit(job *trainer.TrainJob) bool {
 
 // outdated reports whether the JobSet must be compared with a new rendering before it runs.
 func (s *jobSetState) outdated(job *trainer.TrainJob) bool {
-	return s.missesAnEdit(job) || s.suspended && s.restoredAt != nil
+	return s.missesAnEdit(job) || s.suspended && (s.restoredAt != nil || len(s.leftovers) > 0 && !job.Spec.Suspended())
 }
 
 // verdict is the final condition that an unfinished job is due, if any.

@@ -12,6 +12,8 @@ import (
 func TestNextStep(t *testing.T) {
 	complete := condition(trainer.ConditionComplete, "AllJobsCompleted")
 	deleting := func(r *record) { r.job.DeletionTimestamp = &metav1.Time{Time: testNow} }
+	orphaning := func(r *record) { r.job.Finalizers = []string{metav1.FinalizerOrphanDependents} }
+	leftovers := func(r *record) { r.jobSet.leftovers = []string{"mark"} }
 	for name, test := range map[string]struct {
 		changes []change
 		want    step
@@ -21,6 +23,12 @@ func TestNextStep(t *testing.T) {
 		"new and already past its end":   {[]change{noJobSet, noStatus, deadline(1)}, stepNone},
 		"MultiKueue's":                   {[]change{noJobSet, func(r *record) { r.job.Spec.ManagedBy = trainer.ManagedByMultiKueue }}, stepNone},
 		"being deleted":                  {[]change{jobSetRemoved(witnessed), deleting}, stepNone},
+		"being deleted, suspended":       {[]change{deleting, userSuspends}, stepSuspend},
+		"being deleted, resumed":         {[]change{suspendedForLong, deleting, userResumes}, stepNone},
+		"being deleted, past its end":    {[]change{deleting, condition(trainer.ConditionFailed, reasonDeadlineExceeded)}, stepStop},
+		"being orphaned":                 {[]change{deleting, orphaning, userSuspends}, stepNone},
+		"evicted":                        {[]change{suspendedForLong, leftovers}, stepNone},
+		"evicted, then resumed":          {[]change{suspendedForLong, leftovers, userResumes}, stepUpdate},
 		"JobSet deleted by hand":         {[]change{jobSetRemoved(witnessed)}, stepCreate},
 		"JobSet finished and expired":    {[]change{jobSetCompleted, jobSetRemoved(witnessed)}, stepNone},
 		"finished without its JobSet":    {[]change{complete, noJobSet}, stepNone},

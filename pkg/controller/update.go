@@ -6,13 +6,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
@@ -24,54 +22,6 @@ import (
 // cannot be edited in place. The JobSet itself is no basis for comparison, as
 // the host's defaults and webhooks have added to it.
 const fingerprintAnnotation = trainer.GroupName + "/template-fingerprint"
-
-// A placement is what JobSet allows to change in one replicated job's pods.
-type placement struct {
-	labels       map[string]string
-	annotations  map[string]string
-	nodeSelector map[string]string
-	tolerations  []corev1.Toleration
-	gates        []corev1.PodSchedulingGate
-}
-
-func placementsOf(jobSet *jobsetv1alpha2.JobSet) []placement {
-	placements := make([]placement, len(jobSet.Spec.ReplicatedJobs))
-	for i := range placements {
-		pod := &jobSet.Spec.ReplicatedJobs[i].Template.Spec.Template
-		placements[i] = placement{pod.Labels, pod.Annotations, pod.Spec.NodeSelector, pod.Spec.Tolerations, pod.Spec.SchedulingGates}
-	}
-	return placements
-}
-
-// covers reports whether nothing of old would linger. On resume JobSet merges
-// the placement into its Jobs, so it can add and overwrite but never remove.
-func (p placement) covers(old placement) bool {
-	return hasKeys(p.labels, old.labels) && hasKeys(p.annotations, old.annotations) && hasKeys(p.nodeSelector, old.nodeSelector) &&
-		hasItems(p.tolerations, old.tolerations) && hasItems(p.gates, old.gates)
-}
-
-func (p placement) equals(other placement) bool {
-	return maps.Equal(p.labels, other.labels) && maps.Equal(p.annotations, other.annotations) &&
-		maps.Equal(p.nodeSelector, other.nodeSelector) && p.covers(other) && other.covers(p)
-}
-
-func hasKeys(all, some map[string]string) bool {
-	for key := range some {
-		if _, found := all[key]; !found {
-			return false
-		}
-	}
-	return true
-}
-
-func hasItems[T any](all, some []T) bool {
-	for _, wanted := range some {
-		if !slices.ContainsFunc(all, func(item T) bool { return equality.Semantic.DeepEqual(item, wanted) }) {
-			return false
-		}
-	}
-	return true
-}
 
 // stamp notes on a rendered JobSet what it was rendered from.
 func stamp(jobSet *jobsetv1alpha2.JobSet, job *trainer.TrainJob) error {
@@ -92,20 +42,22 @@ func stamp(jobSet *jobsetv1alpha2.JobSet, job *trainer.TrainJob) error {
 	}
 	metav1.SetMetaDataAnnotation(&jobSet.ObjectMeta, fingerprintAnnotation, hex.EncodeToString(hash.Sum(nil)[:16]))
 	metav1.SetMetaDataAnnotation(&jobSet.ObjectMeta, trainer.JobGenerationAnnotation, strconv.FormatInt(job.Generation, 10))
-	// A patch could have put it there.
+	// A patch could have put them there.
 	delete(jobSet.Annotations, restoredAnnotation)
+	delete(jobSet.Annotations, leftoversAnnotation)
 	return nil
 }
 
 // editableInto reports whether an edit in place gives the same pods as a new JobSet would.
-func (s *jobSetState) editableInto(want *jobsetv1alpha2.JobSet) bool {
-	if s.fingerprint != want.Annotations[fingerprintAnnotation] {
+func (s *jobSetState) editableInto(want *jobsetv1alpha2.JobSet, job *trainer.TrainJob) bool {
+	if s.fingerprint != want.Annotations[fingerprintAnnotation] ||
+		!s.paused && !slices.EqualFunc(placementsOf(want), s.placements, placement.equals) {
 		return false
 	}
-	if s.paused {
-		return slices.EqualFunc(placementsOf(want), s.placements, placement.covers)
-	}
-	return slices.EqualFunc(placementsOf(want), s.placements, placement.equals)
+	// Leftovers do no harm until the job resumes, and a queue that takes its
+	// placement away often brings the same back. Waiting keeps finished steps.
+	leftovers := len(s.leftoversAfter(want))
+	return leftovers == 0 || job.Spec.Suspended() && leftovers <= maxLeftovers
 }
 
 // update brings a suspended JobSet that has no active Jobs up to date.
@@ -114,7 +66,7 @@ func (c *Controller) update(ctx context.Context, r record) error {
 	if err != nil {
 		return err
 	}
-	if !r.jobSet.editableInto(plan.JobSet) {
+	if !r.jobSet.editableInto(plan.JobSet, r.job) {
 		return c.removeForReplacement(ctx, r, plan.JobSet)
 	}
 	if err := c.ensureCompanions(ctx, r.job, plan, refreshContent); err != nil {
@@ -133,6 +85,11 @@ func editInPlace(jobSet *jobSetState, want *jobsetv1alpha2.JobSet) []operation {
 	}
 	if jobSet.restoredAt != nil {
 		patch = append(patch, operation{Op: "remove", Path: annotationPath(restoredAnnotation)})
+	}
+	if leftovers := jobSet.leftoversAfter(want); len(leftovers) > 0 {
+		patch = append(patch, set(annotationPath(leftoversAnnotation), strings.Join(leftovers, " ")))
+	} else if len(jobSet.leftovers) > 0 {
+		patch = append(patch, operation{Op: "remove", Path: annotationPath(leftoversAnnotation)})
 	}
 	for i := range want.Spec.ReplicatedJobs {
 		pod := &want.Spec.ReplicatedJobs[i].Template.Spec.Template

@@ -45,16 +45,37 @@ func TestEditableInto(t *testing.T) {
 		"image changed":      {func(p *pod) { p.Spec.Containers[0].Image = "torch:2" }, false, false},
 	} {
 		live, want := summarize(stampedJobSet(t, unchanged), testNow), stampedJobSet(t, test.edit)
-		if got := live.editableInto(want); got != test.beforePaused {
+		if got := live.editableInto(want, situation().job); got != test.beforePaused {
 			t.Errorf("%s, before the Jobs are suspended: got %t", name, got)
 		}
 		live.paused = true
-		if got := live.editableInto(want); got != test.whenPaused {
+		if got := live.editableInto(want, situation().job); got != test.whenPaused {
 			t.Errorf("%s: got %t", name, got)
 		}
 		live.fingerprint = ""
-		if live.editableInto(want) {
+		if live.editableInto(want, situation().job) {
 			t.Errorf("%s: edited a JobSet of unknown origin in place", name)
 		}
+	}
+}
+
+func TestLeftoversAreJudgedOnResume(t *testing.T) {
+	admitted := stampedJobSet(t, func(*corev1.PodTemplateSpec) {})
+	evicted := stampedJobSet(t, func(p *corev1.PodTemplateSpec) { p.Spec.NodeSelector, p.Spec.Tolerations = nil, nil })
+	elsewhere := stampedJobSet(t, func(p *corev1.PodTemplateSpec) { p.Spec.NodeSelector = map[string]string{"zone": "b"} })
+
+	live := summarize(admitted, testNow)
+	live.paused = true
+	if !live.editableInto(evicted, situation(userSuspends).job) {
+		t.Fatal("an eviction cost the JobSet")
+	}
+	live.leftovers, live.placements = live.leftoversAfter(evicted), placementsOf(evicted)
+
+	resumed := situation().job
+	if !live.editableInto(admitted, resumed) {
+		t.Error("the same admission again cost the JobSet")
+	}
+	if live.editableInto(evicted, resumed) || live.editableInto(elsewhere, resumed) {
+		t.Error("the first admission's selector would linger")
 	}
 }

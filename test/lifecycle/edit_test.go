@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/v1alpha1"
 	"github.com/trainjob-apiserver/trainjob-apiserver/test/cluster"
 )
 
@@ -32,6 +33,86 @@ func TestAdmissionEditsInPlace(t *testing.T) {
 	if r.object(jobSets, jobName).GetUID() != before {
 		t.Error("the JobSet was replaced")
 	}
+}
+
+func TestReadmissionKeepsFinishedStepsUnlessPlacementWouldLinger(t *testing.T) {
+	t.Parallel()
+	const linux = `{"kubernetes.io/os":"linux"}`
+	r := prepare(t, "fetch-first")
+	fetch := func() {
+		t.Helper()
+		shared.RunningPods(t, r.namespace, 1)
+		r.endPods(0)
+	}
+	awaitTraining := func() map[string]string {
+		t.Helper()
+		r.await("training", func(s *v1alpha1.TrainJobStatus) bool { return len(s.JobsStatus) == 2 && s.JobsStatus[1].Ready == 1 })
+		return shared.RunningPods(t, r.namespace, 1)[0].Spec.NodeSelector
+	}
+	evict := func() {
+		t.Helper()
+		r.suspend()
+		r.await("idle", func(s *v1alpha1.TrainJobStatus) bool {
+			return s.JobsStatus[1].Active == 0 && s.JobsStatus[1].Suspended == 1
+		})
+		r.edit(`{"runtimePatches":null}`)
+		r.await("observed", func(*v1alpha1.TrainJobStatus) bool { return true })
+	}
+	r.submit(jobName, true)
+	r.edit(`{"suspend":false,` + placeOn(linux) + `}`)
+	fetch()
+	awaitTraining()
+	first := r.object(jobSets, jobName).GetUID()
+
+	evict()
+	r.edit(`{"suspend":false,` + placeOn(linux) + `}`)
+	if r.await("resumed", func(*v1alpha1.TrainJobStatus) bool { return true }); r.object(jobSets, jobName).GetUID() != first {
+		t.Fatal("the same placement again cost the JobSet, and with it the finished step")
+	}
+	awaitTraining()
+
+	evict()
+	r.resume()
+	r.await("fetching again", func(s *v1alpha1.TrainJobStatus) bool { return len(s.JobsStatus) == 2 && s.JobsStatus[0].Ready == 1 })
+	fetch()
+	if selector := awaitTraining(); len(selector) > 0 {
+		t.Errorf("the pod still selects %v", selector)
+	}
+}
+
+func TestADeletedJobThatAFinalizerHoldsCanBeSuspended(t *testing.T) {
+	t.Parallel()
+	r := start(t, "torch", 1)
+	r.patch(trainJobs, jobName, `{"metadata":{"finalizers":["example.com/archive"]}}`)
+	r.delete(trainJobs, jobName, metav1.DeletePropagationBackground)
+	r.suspend()
+	r.awaitIdle()
+	r.patch(trainJobs, jobName, `{"metadata":{"finalizers":null}}`)
+	r.awaitGone(jobSets, jobName)
+}
+
+func TestAMegabyteScriptSurvivesEveryStep(t *testing.T) {
+	t.Parallel()
+	const line = "print(\"step\", state['loss'] > 0.5, flush=True)\n"
+	r := prepare(t, "mpi")
+	_, err := shared.Trainer.TrainerV1alpha1().TrainJobs(r.namespace).Create(t.Context(), &v1alpha1.TrainJob{
+		ObjectMeta: metav1.ObjectMeta{Name: jobName},
+		Spec: v1alpha1.TrainJobSpec{
+			RuntimeRef: v1alpha1.RuntimeRef{Name: r.runtime, Kind: "TrainingRuntime"},
+			Trainer:    &v1alpha1.Trainer{Command: []string{"python", "-c", strings.Repeat(line, 1<<20/len(line))}},
+			Suspend:    new(true),
+		},
+	}, metav1.CreateOptions{})
+	cluster.Must(t, err)
+	r.awaitIdle()
+	r.edit(`{"suspend":false,` + placeOn(`{"kubernetes.io/os":"linux"}`) + `}`)
+	r.awaitRunning(2)
+	r.suspend()
+	r.scale(2)
+	r.resume()
+	r.awaitRunning(3)
+	r.endPods(0)
+	r.awaitCondition("Complete", "AllJobsCompleted")
 }
 
 func TestAnEditBetweenQuickSuspendAndResumeTakesEffect(t *testing.T) {

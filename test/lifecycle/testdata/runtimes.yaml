@@ -163,3 +163,30 @@ spec:
               spec:
                 containers:
                 - {name: node, image: registry.example.com/train:1}
+---
+apiVersion: trainer.kubeflow.org/v1alpha1
+kind: TrainingRuntime
+metadata: {name: fetch-first}
+spec:
+  mlPolicy: {torch: {}}
+  template:
+    spec:
+      replicatedJobs:
+      - name: fetch
+        template:
+          spec:
+            template:
+              spec:
+                containers:
+                - {name: fetch, image: registry.example.com/fetch:1}
+      - name: node
+        dependsOn:
+        - {name: fetch, status: Complete}
+        template:
+          metadata:
+            labels: {trainer.kubeflow.org/trainjob-ancestor-step: trainer}
+          spec:
+            template:
+              spec:
+                containers:
+                - {name: node, image: registry.example.com/train:1}
