@@ -61,11 +61,20 @@ func (d *draft) gangMembers() []*jobsetv1alpha2.ReplicatedJob {
 			}
 		}
 	}
+	// A step that is meant to end early is not run again on resume, and the gang would wait for its pods.
+	endsEarly := sets.New[string]()
+	for i := range jobs {
+		for _, dependency := range jobs[i].DependsOn {
+			if dependency.Status == jobsetv1alpha2.DependencyComplete && dependency.Name != d.main.Name {
+				endsEarly.Insert(dependency.Name)
+			}
+		}
+	}
 	var members []*jobsetv1alpha2.ReplicatedJob
 	for i := range jobs {
 		job := &jobs[i]
 		later := slices.ContainsFunc(job.DependsOn, func(on jobsetv1alpha2.DependsOn) bool { return !awaited.Has(on.Name) })
-		if !later && !awaited.Has(job.Name) && *job.Template.Spec.Parallelism > 0 {
+		if !later && !awaited.Has(job.Name) && !endsEarly.Has(job.Name) && *job.Template.Spec.Parallelism > 0 {
 			members = append(members, job)
 		}
 	}

@@ -16,16 +16,17 @@ func TestGangHoldsOnlyPodsThatCanStartTogether(t *testing.T) {
 		members        string
 		pods           int32
 	}{
-		"a chain before the nodes":  {jobs: []step{data, after(model, "data", "Complete"), after(trainerStep, "model", "Complete")}, members: "node", pods: 3},
-		"a server that they await":  {jobs: []step{data, after(trainerStep, "data", "Ready")}, members: "node", pods: 3},
-		"a job after the nodes":     {jobs: []step{trainerStep, after(side, "node", "Complete")}, members: "node", pods: 3},
-		"a job beside the nodes":    {jobs: []step{data, after(side, "data", "Complete"), after(trainerStep, "data", "Complete")}, members: "side node", pods: 4},
-		"a job after one beside":    {jobs: []step{trainerStep, data, after(side, "data", "Ready")}, members: "node data", pods: 4},
-		"fewer completions":         {jobs: []step{trainerStep, {name: "side", job: "parallelism: 5, completions: 2"}}, members: "node side", pods: 5},
-		"in order":                  {jobSet: "startupPolicy: {startupPolicyOrder: InOrder}", jobs: []step{data, trainerStep, side}, members: "node", pods: 3},
-		"a launcher that waits":     {policy: "mpi: {}", jobs: []step{workerStep, after(launcherStep, "node", "Ready")}, members: "node", pods: 3},
-		"a launcher that does not":  {policy: "mpi: {}", jobs: []step{workerStep, launcherStep}, members: "node launcher", pods: 4},
-		"a launcher that is a node": {policy: "mpi: {runLauncherAsNode: true}", jobs: []step{workerStep, launcherStep}, members: "node launcher", pods: 3},
+		"a chain before the nodes":   {jobs: []step{data, after(model, "data", "Complete"), after(trainerStep, "model", "Complete")}, members: "node", pods: 3},
+		"a server that they await":   {jobs: []step{data, after(trainerStep, "data", "Ready")}, members: "node", pods: 3},
+		"a job after the nodes":      {jobs: []step{trainerStep, after(side, "node", "Complete")}, members: "node", pods: 3},
+		"a job beside the nodes":     {jobs: []step{data, after(side, "data", "Complete"), after(trainerStep, "data", "Complete")}, members: "side node", pods: 4},
+		"a job after one beside":     {jobs: []step{trainerStep, data, after(side, "data", "Ready")}, members: "node data", pods: 4},
+		"a step before the launcher": {policy: "mpi: {}", jobs: []step{data, workerStep, after(launcherStep, "data", "Complete")}, members: "node", pods: 3},
+		"fewer completions":          {jobs: []step{trainerStep, {name: "side", job: "parallelism: 5, completions: 2"}}, members: "node side", pods: 5},
+		"in order":                   {jobSet: "startupPolicy: {startupPolicyOrder: InOrder}", jobs: []step{data, trainerStep, side}, members: "node", pods: 3},
+		"a launcher that waits":      {policy: "mpi: {}", jobs: []step{workerStep, after(launcherStep, "node", "Ready")}, members: "node", pods: 3},
+		"a launcher that does not":   {policy: "mpi: {}", jobs: []step{workerStep, launcherStep}, members: "node launcher", pods: 4},
+		"a launcher that is a node":  {policy: "mpi: {runLauncherAsNode: true}", jobs: []step{workerStep, launcherStep}, members: "node launcher", pods: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan := scenario{runtime: volcanoPolicy + ", mlPolicy: " + flow("numNodes: 3", tc.policy), jobSet: tc.jobSet, jobs: tc.jobs}.render(t)
