@@ -264,6 +264,10 @@
 - {pod: {volumes: [{name: first}]}, patch: {volumes: [{name: My_Data}]}, badJob: "spec.patches[0].jobs[0].pod.volumes[0].name"}
 - {patch: {volumes: [{name: a, emptyDir: {}, hostPath: {path: /a}}]}, badJob: hostPath and emptyDir}
 - {patch: {volumes: [{name: a, persistentVolumeClaim: {}}]}, badJob: "volumes[0].persistentVolumeClaim.claimName: Required"}
+- {pod: {volumes: [{name: a, persistentVolumeClaim: {claimName: YOURS}}]}, patch: {volumes: [{name: a, persistentVolumeClaim: {claimName: mine}}]}, warning: claimName}
+- {patch: {volumes: [{name: a, secret: {secretName: My Keys}}]}, badJob: "volumes[0].secret.secretName"}
+- {pod: {volumes: [{name: a}]}, container: {volumeDevices: [{name: a, devicePath: /a}]}, badJob: "volumeDevices[0].name"}
+- {pod: {hostUsers: false}, container: {volumeDevices: [{name: a, devicePath: /a}]}, badRuntime: hostUsers}
 - {patch: {volumes: [{name: a, projected: {}}]}, badJob: "volumes[0].projected.sources: Required"}
 - {patch: {volumes: [{name: a, nfs: {path: /a}}]}, badJob: "volumes[0].nfs.server: Required"}
 - {patch: {volumes: [{name: a, secret: {secretName: a, defaultMode: 777}}]}, badJob: secret.defaultMode}

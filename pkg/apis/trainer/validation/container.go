@@ -63,7 +63,7 @@ func (c *checker) container(path *field.Path, container *corev1.Container, pod p
 		}
 	}
 	c.envFrom(path.Child("envFrom"), container.EnvFrom)
-	c.mounts(path, container, pod.volumes)
+	c.mounts(path, container, pod)
 	c.securityContext(path.Child("securityContext"), container.SecurityContext, pod.spec)
 	c.probes(path, container, pod.spec)
 	c.restartRules(path, container)

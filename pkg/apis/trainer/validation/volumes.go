@@ -43,15 +43,17 @@ func (c *checker) volumeSource(path *field.Path, source *corev1.VolumeSource) {
 			corev1.HostPathFileOrCreate, corev1.HostPathFile, corev1.HostPathSocket, corev1.HostPathCharDev, corev1.HostPathBlockDev)
 	}
 	if v := source.PersistentVolumeClaim; v != nil {
-		c.optionalFormat(path.Child("persistentVolumeClaim", "claimName"), v.ClaimName, content.IsDNS1123Subdomain)
+		c.sourceName(path.Child("persistentVolumeClaim", "claimName"), v.ClaimName)
 	}
 	if v := source.Secret; v != nil {
-		c.objectName(path.Child("secret", "secretName"), v.SecretName)
+		c.required(path.Child("secret", "secretName"), v.SecretName)
+		c.sourceName(path.Child("secret", "secretName"), v.SecretName)
 		c.fileMode(path.Child("secret", "defaultMode"), v.DefaultMode)
 		c.keyFiles(path.Child("secret", "items"), v.Items, nil)
 	}
 	if v := source.ConfigMap; v != nil {
-		c.objectName(path.Child("configMap", "name"), v.Name)
+		c.required(path.Child("configMap", "name"), v.Name)
+		c.sourceName(path.Child("configMap", "name"), v.Name)
 		c.fileMode(path.Child("configMap", "defaultMode"), v.DefaultMode)
 		c.keyFiles(path.Child("configMap", "items"), v.Items, nil)
 	}
@@ -83,6 +85,13 @@ func (c *checker) volumeSource(path *field.Path, source *corev1.VolumeSource) {
 	if v := source.Image; v != nil {
 		c.image(path.Child("image", "reference"), v.Reference)
 		c.pullPolicy(path.Child("image", "pullPolicy"), v.PullPolicy)
+	}
+}
+
+// sourceName lets a runtime hold a placeholder for its jobs to patch.
+func (c *checker) sourceName(path *field.Path, name string) {
+	if name != "" && (len(name) > maxNameLength || len(content.IsDNS1123Subdomain(name)) > 0) {
+		c.incomplete(field.Invalid(path, name, "must be the name of an object: up to 253 lower-case letters, digits, '-' and '.'"))
 	}
 }
 
@@ -229,11 +238,11 @@ func (c *checker) volumeClaim(path *field.Path, claim *corev1.PersistentVolumeCl
 
 func mountPath(m *corev1.VolumeMount) string { return m.MountPath }
 
-func (c *checker) mounts(containerPath *field.Path, container *corev1.Container, volumes sets.Set[string]) {
+func (c *checker) mounts(containerPath *field.Path, container *corev1.Container, pod podScope) {
 	path := containerPath.Child("volumeMounts")
 	mountPaths := uniqueKeys(c, path, container.VolumeMounts, "mountPath", mountPath)
 	for i := range container.VolumeMounts {
-		c.mount(path.Index(i), &container.VolumeMounts[i], container, volumes)
+		c.mount(path.Index(i), &container.VolumeMounts[i], container, pod.volumes)
 	}
 
 	path = containerPath.Child("volumeDevices")
@@ -241,7 +250,12 @@ func (c *checker) mounts(containerPath *field.Path, container *corev1.Container,
 	uniqueKeys(c, path, container.VolumeDevices, "devicePath", func(d *corev1.VolumeDevice) string { return d.DevicePath })
 	for i, device := range container.VolumeDevices {
 		path := path.Index(i)
-		c.volumeReference(path.Child("name"), device.Name, volumes)
+		if volume := find(pod.spec.Volumes, device.Name, volumeName); volume == nil || (volume.PersistentVolumeClaim == nil && volume.Ephemeral == nil) {
+			c.incomplete(field.Invalid(path.Child("name"), device.Name, "must name one of the pod's persistentVolumeClaim or ephemeral volumes"))
+		}
+		if !ptr.Deref(pod.spec.HostUsers, true) {
+			c.forbidden(path, "may not be set together with hostUsers: false")
+		}
 		c.required(path.Child("devicePath"), device.DevicePath)
 		c.noBacksteps(path.Child("devicePath"), device.DevicePath)
 		mounted := slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == device.Name })
