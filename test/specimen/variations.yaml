@@ -129,6 +129,7 @@
       - {action: FailIndex, onExitCodes: {containerName: node, operator: In, values: [1, 2]}}
       - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
   pod: {restartPolicy: Never}
+  warning: runs a Job again
 - {job: {successPolicy: {rules: [{succeededIndexes: "0,2-3", succeededCount: 2}]}}, trainer: {numNodes: 4}}
 - {job: {successPolicy: {rules: [{succeededIndexes: "0,2-3"}]}}, trainer: {numNodes: 3}, badJob: succeededIndexes}
 - {job: {manualSelector: true, selector: {matchLabels: {app: train}}}, podMetadata: {labels: {app: train}}}
@@ -150,6 +151,9 @@
 - {podMetadata: {annotations: {controller.kubernetes.io/pod-deletion-cost: high}}, badRuntime: pod-deletion-cost}
 - {spec: {patches: [{manager: example.com/a, metadata: {labels: {"a b": c}}}]}, badJob: "spec.patches[0].metadata.labels[a b]"}
 - {spec: {patches: [{manager: example.com/a, jobs: [{name: node, podMetadata: {annotations: {"a b": c}}}]}]}, badJob: "spec.patches[0].jobs[0].podMetadata.annotations[a b]"}
+- {podMetadata: {annotations: {container.apparmor.security.beta.kubernetes.io/node: strict}}, badRuntime: localhost/NAME}
+- {podMetadata: {annotations: {container.apparmor.security.beta.kubernetes.io/main: unconfined}}, badJob: name of a container}
+- {spec: {patches: [{manager: example.com/a, metadata: {annotations: {alpha.jobset.sigs.k8s.io/exclusive-topology: a rack}}}]}, badJob: exclusive-topology}
 
 # Patches
 - {spec: {patches: [{manager: me}]}, badJob: "spec.patches[0].manager"}
@@ -191,6 +195,9 @@
 - {trainer: {env: [{name: A, valueFrom: {resourceFieldRef: {resource: limits.cpu, divisor: 1Mi}}}]}, badJob: resourceFieldRef.divisor}
 - {trainer: {env: [{name: A, valueFrom: {secretKeyRef: {name: keys}}}]}, badJob: secretKeyRef.key}
 - {trainer: {env: [{name: A, valueFrom: {fileKeyRef: {volumeName: conf, path: a, key: A}}}]}, badJob: "spec.trainer.env[0].valueFrom.fileKeyRef.volumeName"}
+- pod: {volumes: [{name: conf, configMap: {name: conf}}]}
+  trainer: {env: [{name: A, valueFrom: {fileKeyRef: {volumeName: conf, path: a, key: A}}}]}
+  badJob: emptyDir volumes
 - {container: {envFrom: [{prefix: A}]}, badRuntime: "envFrom[0]"}
 - pod: {initContainers: [{name: prepare, image: a, env: [{name: KEPT}]}]}
   patch: {initContainers: [{name: prepare, env: [{name: A=B}]}]}

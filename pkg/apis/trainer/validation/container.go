@@ -59,7 +59,7 @@ func (c *checker) container(path *field.Path, container *corev1.Container, pod p
 	c.env(path.Child("env"), container.Env)
 	for i, variable := range container.Env {
 		if variable.ValueFrom != nil && variable.ValueFrom.FileKeyRef != nil {
-			c.volumeReference(path.Child("env").Index(i).Child("valueFrom", "fileKeyRef", "volumeName"), variable.ValueFrom.FileKeyRef.VolumeName, pod.volumes)
+			c.envFileVolume(path.Child("env").Index(i).Child("valueFrom", "fileKeyRef", "volumeName"), variable.ValueFrom.FileKeyRef.VolumeName, pod.spec)
 		}
 	}
 	c.envFrom(path.Child("envFrom"), container.EnvFrom)

@@ -58,11 +58,19 @@ func (c *checker) envSource(path *field.Path, source *corev1.EnvVarSource) {
 	}
 	if ref := source.FileKeyRef; ref != nil {
 		path := path.Child("fileKeyRef")
+		c.warn(path, needsNewHost)
 		c.requiredFormat(path.Child("volumeName"), ref.VolumeName, content.IsDNS1123Label)
 		c.requiredFormat(path.Child("key"), ref.Key, utilvalidation.IsRelaxedEnvVarName)
 		if c.required(path.Child("path"), ref.Path) {
 			c.noBacksteps(path.Child("path"), ref.Path)
 		}
+	}
+}
+
+func (c *checker) envFileVolume(path *field.Path, name string, pod *corev1.PodSpec) {
+	volume := find(pod.Volumes, name, volumeName)
+	if volume == nil || (volume.EmptyDir == nil && volume.VolumeSource != (corev1.VolumeSource{})) {
+		c.incomplete(field.Invalid(path, name, "must name one of the pod's emptyDir volumes"))
 	}
 }
 

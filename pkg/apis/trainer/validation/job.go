@@ -45,6 +45,9 @@ func (c *checker) job(path *field.Path, job *batchv1.JobSpec) {
 	atLeast(c, path.Child("activeDeadlineSeconds"), job.ActiveDeadlineSeconds, 0)
 	atLeast(c, path.Child("backoffLimit"), job.BackoffLimit, 0)
 	atLeast(c, path.Child("ttlSecondsAfterFinished"), job.TTLSecondsAfterFinished, 0)
+	if job.TTLSecondsAfterFinished != nil {
+		c.warn(path.Child("ttlSecondsAfterFinished"), "JobSet runs a Job again if it expires before the others finish; set spec.ttlSecondsAfterFinished instead")
+	}
 	oneOf(c, path.Child("completionMode"), job.CompletionMode, batchv1.IndexedCompletion, batchv1.NonIndexedCompletion)
 	if !c.template && isIndexed(job) && job.Parallelism != nil && job.Completions == nil {
 		c.add(field.Required(path.Child("completions"), "an Indexed Job with parallelism needs completions"))

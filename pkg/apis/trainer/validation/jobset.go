@@ -73,6 +73,7 @@ func (c *checker) replicatedJob(path *field.Path, job *jobsetv1alpha2.Replicated
 	c.metadata(jobMetadataPath(path), &job.Template.ObjectMeta)
 	c.job(path.Child("template", "spec"), spec)
 	c.podMetadata(podMetadataPath(path), &spec.Template.ObjectMeta)
+	c.appArmorAnnotations(podMetadataPath(path).Child("annotations"), &spec.Template)
 	c.pod(podPath(path), &spec.Template.Spec, claimVolumes)
 }
 

@@ -13,6 +13,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
 )
 
 // maxAnnotationBytes leaves room for what JobSet adds to each Job and pod.
@@ -41,6 +42,10 @@ func (c *checker) metadata(path *field.Path, meta *metav1.ObjectMeta) {
 	for _, key := range sortedKeys(meta.Annotations) {
 		size += len(key) + len(meta.Annotations[key])
 		c.format(path.Child("annotations").Key(clip(key)), key, isAnnotationKey)
+	}
+	// JobSet makes this the topology key of an affinity term on every pod.
+	if key, set := meta.Annotations[jobsetv1alpha2.ExclusiveKey]; set {
+		c.requiredFormat(path.Child("annotations").Key(jobsetv1alpha2.ExclusiveKey), key, content.IsLabelKey)
 	}
 	if size > maxAnnotationBytes {
 		c.add(field.TooLong(path.Child("annotations"), "", maxAnnotationBytes))

@@ -65,6 +65,11 @@ func (c *checker) podPatch(path *field.Path, pod *trainer.PodPatch) {
 	}
 	atLeast(c, path.Child("terminationGracePeriodSeconds"), pod.TerminationGracePeriodSeconds, 0)
 	namedList(c, path.Child("volumes"), pod.Volumes, maxListItems, volumeName)
+	for i, volume := range pod.Volumes {
+		if volume.Image != nil {
+			c.warn(path.Child("volumes").Index(i).Child("image"), needsNewHost)
+		}
+	}
 	namedList(c, path.Child("imagePullSecrets"), pod.ImagePullSecrets, maxPullSecrets, referenceName)
 	namedList(c, path.Child("resourceClaims"), pod.ResourceClaims, maxClaims, podClaimName)
 	c.containerPatches(path.Child("initContainers"), pod.InitContainers)

@@ -15,6 +15,8 @@ import (
 const (
 	maxNameservers   = 3
 	maxSearchDomains = 32
+
+	needsNewHost = "needs Kubernetes 1.35 or later, or a feature gate"
 )
 
 // pod checks the pod template of a Job, to which JobSet adds claimVolumes.
@@ -58,7 +60,7 @@ func (c *checker) containers(path *field.Path, scope podScope) {
 	for i := range pod.Containers {
 		allCountable = c.container(regular.Index(i), &pod.Containers[i], scope) && allCountable
 		if pod.Containers[i].RestartPolicy != nil {
-			c.warn(regular.Index(i).Child("restartPolicy"), "needs Kubernetes 1.35 or later")
+			c.warn(regular.Index(i).Child("restartPolicy"), needsNewHost)
 		}
 	}
 	c.hostPorts(regular, pod)

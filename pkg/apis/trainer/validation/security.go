@@ -88,3 +88,20 @@ func (c *checker) profile(path *field.Path, profileType string, localhost *strin
 		c.forbidden(path, "may be set only for type Localhost")
 	}
 }
+
+// appArmorAnnotations checks the older spelling of appArmorProfile.
+func (c *checker) appArmorAnnotations(path *field.Path, template *corev1.PodTemplateSpec) {
+	for _, key := range sortedKeys(template.Annotations) {
+		name, isProfile := strings.CutPrefix(key, "container.apparmor.security.beta.kubernetes.io/")
+		if !isProfile {
+			continue
+		}
+		profile, path := template.Annotations[key], path.Key(clip(key))
+		if find(template.Spec.Containers, name, containerName) == nil && find(template.Spec.InitContainers, name, containerName) == nil {
+			c.incomplete(field.Invalid(path, name, "must end in the name of a container"))
+		}
+		if !strings.HasPrefix(profile, "localhost/") && !slices.Contains([]string{"", "runtime/default", "unconfined"}, profile) {
+			c.invalid(path, profile, "must be runtime/default, unconfined or localhost/NAME")
+		}
+	}
+}

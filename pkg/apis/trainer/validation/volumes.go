@@ -83,6 +83,7 @@ func (c *checker) volumeSource(path *field.Path, source *corev1.VolumeSource) {
 		}
 	}
 	if v := source.Image; v != nil {
+		c.warn(path.Child("image"), needsNewHost)
 		c.image(path.Child("image", "reference"), v.Reference)
 		c.pullPolicy(path.Child("image", "pullPolicy"), v.PullPolicy)
 	}
