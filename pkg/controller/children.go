@@ -29,6 +29,11 @@ func (c *Controller) syncChildren(ctx context.Context, r record) {
 	var failed *failure
 	if err != nil {
 		failed = r.failure.after(err, due, r.job, time.Now())
+		if failed.trouble != nil && failed.trouble.reason == reasonNameConflict {
+			if err := c.remindCollector(ctx, r.job); err != nil {
+				klog.FromContext(ctx).Error(err, "Could not point the garbage collector at an earlier job's children", "job", klog.KObj(r.job))
+			}
+		}
 		c.backOff(ctx, r, failed, err)
 	}
 	c.ledger.amend(ownerFor(r.job), func(r *record) { r.failure, r.arrival = failed, time.Time{} })

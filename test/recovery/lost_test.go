@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -87,6 +88,31 @@ func TestJobDeletedJustBeforeACrashDoesNotBlockTheRestart(t *testing.T) {
 	s.start()
 	cluster.Must(t, s.Up(t.Context()))
 	s.awaitNoJobSet("deleted")
+}
+
+// The collector lists again after a crash, and takes a job that was replaced
+// meanwhile for one that was updated.
+func TestJobReplacedUnseenByTheCollector(t *testing.T) {
+	s := newSite(t)
+	jobs := s.Trainer.TrainerV1alpha1().TrainJobs(s.namespace)
+	// Foreground deletion finishes only once the collector's watch is live and has passed the earlier job.
+	s.create(newJob("replaced", mpi, false))
+	s.create(newJob("marker", torch, true))
+	s.kubectl("delete", "trainjob", "marker", "--cascade=foreground")
+	s.RunningPods(t, s.namespace, 2)
+
+	collector := s.PID(cluster.ControllerManager)
+	resume := func() { cluster.Must(t, syscall.Kill(collector, syscall.SIGCONT)) }
+	cluster.Must(t, syscall.Kill(collector, syscall.SIGSTOP))
+	defer resume()
+	cluster.Must(t, s.Kill(cluster.Server))
+	s.start()
+	cluster.Must(t, jobs.Delete(t.Context(), "replaced", metav1.DeleteOptions{}))
+	s.create(newJob("replaced", mpi, false))
+	cluster.Must(t, s.Kill(cluster.Server))
+	s.start()
+	resume()
+	s.awaitPhase("replaced", trainer.PhaseRunning)
 }
 
 func TestFullQuota(t *testing.T) {
