@@ -1,7 +1,7 @@
 # Static binaries, and no need for a C compiler.
 export CGO_ENABLED := 0
 
-LOCALCLUSTER := go run ./hack/localcluster
+LOCALCLUSTER := test -d bin || echo "The first run compiles and fetches for several minutes."; go run ./hack/localcluster
 # Each package of cluster tests starts a control plane, so they run one at a time.
 GO_TEST := go test -count=1 -p 1 -timeout 60m
 
@@ -11,7 +11,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  %-14s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 build: ## Build the server and the kubectl plugin into bin/
-	go build -o bin/ ./cmd/...
+	go build -ldflags=-w -o bin/ ./cmd/...
 
 up: ## Start whatever part of the local cluster is not running
 	@$(LOCALCLUSTER) up
@@ -33,7 +33,7 @@ soak: ## Run all 50 rounds of the crash test
 	$(GO_TEST) ./test/recovery -run 'Crashes|HostOutage' -soak
 
 bench: ## Measure against the floor, or against Kubeflow Trainer; see docs/performance.md
-	go run ./test/bench $(BENCH_ARGS)
+	@go run ./test/bench $(BENCH_ARGS)
 
 generate: ## Write the generated code, manifests and API reference
 	hack/update-codegen.sh
