@@ -103,6 +103,11 @@ func (r *run) activity(ctx context.Context, b *batch) (activity, error) {
 }
 
 func (r *run) recordIdle(ctx context.Context, b *batch, at string) error {
+	// The store records its position a few seconds after the last write.
+	const lastWork = 12 * time.Second
+	if err := sleep(ctx, lastWork); err != nil {
+		return err
+	}
 	before, err := r.activity(ctx, b)
 	if err != nil {
 		return err

@@ -97,6 +97,17 @@ func (c *Cluster) Path(elem ...string) string {
 // Up starts whatever is not running and returns when real requests work. If a
 // process exits meanwhile, the error holds the end of its log.
 func (c *Cluster) Up(ctx context.Context) error {
+	stopped := func(name string) bool { return !c.Running(name) }
+	found := slices.DeleteFunc(c.Processes(), stopped)
+	err := c.up(ctx)
+	if err != nil && slices.ContainsFunc(found, stopped) {
+		// Someone had just signalled it, and it was still shutting down.
+		return c.up(ctx)
+	}
+	return err
+}
+
+func (c *Cluster) up(ctx context.Context) error {
 	tools := []string{Host, ControllerManager, "kubectl", Etcd, JobSet}
 	workers := []func(context.Context) error{c.startJobSet}
 	if !c.NoNodes {
