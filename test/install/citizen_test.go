@@ -27,6 +27,7 @@ const jobsPath = "/apis/trainer.kubeflow.org/v1alpha1/trainjobs"
 
 // TestGoodCitizen checks what a CRD would get from the host for free.
 func TestGoodCitizen(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, cluster.Options{HostArgs: []string{
 		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
 	}})

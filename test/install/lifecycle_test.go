@@ -21,6 +21,7 @@ import (
 // TestLifecycle installs in each way, with a binary from each source, onto the
 // one volume. A job from the first installation must outlive them all.
 func TestLifecycle(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, cluster.Options{})
 	namespace := s.Namespace(t)
 	s.Kubectl(t, "create", "namespace", system)
@@ -38,12 +39,14 @@ func TestLifecycle(t *testing.T) {
 	s.Kubectl(t, "delete", "clustertrainingruntime", "deepspeed-distributed")
 	s.Kubectl(t, "patch", "clustertrainingruntime", "torch-distributed", "--type=merge", "-p", `{"spec":{"mlPolicy":{"numNodes":3}}}`)
 
-	uninstalled := func() {
+	uninstall := func(remove func()) {
 		t.Helper()
+		// A collector that has just started watches TrainJobs, as any does 30 seconds after an install.
+		s.restartCollector(t)
+		remove()
 		cluster.Must(t, s.Stop(cluster.Server))
 		s.collectGarbage(t)
-		cluster.Must(t, s.Restart(t.Context(), cluster.ControllerManager))
-		s.collectGarbage(t)
+		s.restartCollector(t)
 		s.Kubectl(t, "delete", "namespace", s.Namespace(t))
 		if now := s.RunningPods(t, namespace, 1)[0]; now.UID != pod.UID || now.DeletionTimestamp != nil {
 			t.Fatalf("the running pod did not survive: %+v", now.ObjectMeta)
@@ -52,8 +55,7 @@ func TestLifecycle(t *testing.T) {
 			t.Fatalf("the volume was %s and is %s", volume, now)
 		}
 	}
-	cluster.Must(t, s.helm(t, "uninstall", cluster.Server))
-	uninstalled()
+	uninstall(func() { cluster.Must(t, s.helm(t, "uninstall", cluster.Server)) })
 
 	s.Kubectl(t, "apply", "-f", manifest)
 	s.serve(t, releasedBinary(t))
@@ -65,17 +67,17 @@ func TestLifecycle(t *testing.T) {
 	if strings.Contains(s.Kubectl(t, "get", "clustertrainingruntimes"), "deepspeed-distributed") {
 		t.Error("a deleted runtime came back")
 	}
-	s.Kubectl(t, "delete", "-f", manifest, "-l", "!trainer.kubeflow.org/keep")
-	uninstalled()
+	uninstall(func() { s.Kubectl(t, "delete", "-f", manifest, "-l", "!trainer.kubeflow.org/keep") })
 
 	s.Kubectl(t, "apply", "--server-side", "--force-conflicts", "-k", filepath.Dir(manifest))
 	s.serve(t, goInstalledBinary(t))
 	s.submit(t, namespace, suspendedJob("third"))
-	// Without the selector, only the guard stands between kubectl and the store.
-	if result := s.TryKubectl(t, "", "delete", "-k", filepath.Dir(manifest)); strings.Count(result.Stderr, "kept, because") != 2 {
-		t.Errorf("want the namespace and the volume kept, got: %s", result.Stderr)
-	}
-	uninstalled()
+	uninstall(func() {
+		// Without the selector, only the guard stands between kubectl and the store.
+		if result := s.TryKubectl(t, "", "delete", "-k", filepath.Dir(manifest)); strings.Count(result.Stderr, "kept, because") != 2 {
+			t.Errorf("want the namespace and the volume kept, got: %s", result.Stderr)
+		}
+	})
 	cluster.Eventually(t, func() error {
 		return s.Kube.CoreV1().Namespaces().Delete(t.Context(), system, metav1.DeleteOptions{})
 	})
@@ -85,6 +87,12 @@ func TestLifecycle(t *testing.T) {
 func (s site) volumeUID(t *testing.T) string {
 	t.Helper()
 	return s.Kubectl(t, "get", "pvc", cluster.Server, "-n", system, "-o", "jsonpath={.metadata.uid}{.metadata.deletionTimestamp}")
+}
+
+func (s site) restartCollector(t *testing.T) {
+	t.Helper()
+	cluster.Must(t, s.Restart(t.Context(), cluster.ControllerManager))
+	s.collectGarbage(t)
 }
 
 // collectGarbage returns once the garbage collector has worked through what it had queued.
@@ -159,6 +167,7 @@ spec:
 `
 
 func TestPrerequisites(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, cluster.Options{NoNodes: true})
 	const crd = "crd/optimizationjobs.trainer.kubeflow.org"
 

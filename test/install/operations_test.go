@@ -12,6 +12,7 @@ import (
 )
 
 func TestOperations(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, cluster.Options{NoNodes: true})
 	cluster.Must(t, s.helmInstall(t))
 	s.serve(t, tool(t, cluster.Server))

@@ -30,6 +30,7 @@ import (
 var replicas = []string{cluster.Server + "-a", cluster.Server + "-b"}
 
 func TestReplicas(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, cluster.Options{NoNodes: true})
 	members := []string{"store-0", "store-1", "store-2"}
 	flags, err := s.StartEtcd(t.Context(), members...)
