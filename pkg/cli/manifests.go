@@ -17,6 +17,7 @@ import (
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/install"
+	trainervalidation "github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/validation"
 )
 
 var ownKinds = []string{trainer.TrainJobKind, trainer.TrainingRuntimeKind, trainer.ClusterTrainingRuntimeKind}
@@ -77,6 +78,13 @@ func (m *manifest) decode(document runtime.Object) (runtime.Object, error) {
 	data, err := json.Marshal(document)
 	if err != nil {
 		return nil, err
+	}
+	target, err := install.Scheme.New(m.kind)
+	if err != nil {
+		return nil, err
+	}
+	if errs := trainervalidation.ValidateQuantities(data, target); len(errs) > 0 {
+		return nil, errs.ToAggregate()
 	}
 	decoded, err := runtime.Decode(strictDecoder, data)
 	if err != nil {

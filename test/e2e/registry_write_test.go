@@ -87,6 +87,19 @@ func TestRegistryNamesUnknownAndRetiredFields(t *testing.T) {
 	s.refuses(`patch trt rt --type=merge -p {"spec":{"mlPolicy":{"torch":{"numProcPerNode":2}}}}`, `spec\.mlPolicy\.torch\.numProcPerNode`)
 }
 
+func TestRegistryNamesAMalformedQuantity(t *testing.T) {
+	s := newAPISession(t, apiJob("job", apiRemote))
+	const memory = `spec\.trainer\.resourcesPerNode\.limits\[memory\]: Invalid value`
+	for _, quantity := range []string{`"4GB"`, `"1e-999999999"`} {
+		spec := `{"resourcesPerNode":{"limits":{"memory":` + quantity + `}}}`
+		for _, how := range []string{"create", "apply --server-side"} {
+			s.expect(false, apiJob("new", "trainer: "+spec), how+" -f -", memory)
+		}
+		s.refuses(`patch tj job --type=merge -p {"spec":{"trainer":`+spec+`}}`, memory)
+		s.refuses(`patch tj job --type=json -p [{"op":"add","path":"/spec/trainer","value":`+spec+`}]`, memory)
+	}
+}
+
 func TestRegistryKeepsSpecAndStatusApart(t *testing.T) {
 	s := newAPISession(t, apiJob("job", apiRemote))
 	const state = " -o jsonpath={.spec.suspend},{.metadata.labels.id},{.status.phase},{.status.observedGeneration}"
