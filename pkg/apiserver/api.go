@@ -1,8 +1,6 @@
 package apiserver
 
 import (
-	"slices"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	openapinamer "k8s.io/apiserver/pkg/endpoints/openapi"
@@ -27,24 +25,32 @@ func applyOpenAPI(c *genericapiserver.Config) {
 func apiGroup(r *registry.Registry) *genericapiserver.APIGroupInfo {
 	group := genericapiserver.NewDefaultAPIGroupInfo(trainer.GroupName, install.Scheme, metav1.ParameterCodec, install.Codecs)
 	// The call above makes codecs of its own, whatever it is given.
-	group.NegotiatedSerializer = registry.RefuseRetiredFields(hideProtobuf(group.NegotiatedSerializer))
+	group.NegotiatedSerializer = registry.RefuseRetiredFields(servedFormats(group.NegotiatedSerializer))
 	for _, served := range group.PrioritizedVersions {
 		group.VersionedResourcesStorageMap[served.Version] = r.Storage(served.Version)
 	}
 	return &group
 }
 
-// withoutProtobuf makes a client that prefers protobuf settle for JSON. Our
-// types have no protobuf form, which the library finds out only after agreeing to it.
-type withoutProtobuf struct {
+// formats is a serializer with its own choice of media types.
+type formats struct {
 	runtime.NegotiatedSerializer
 	mediaTypes []runtime.SerializerInfo
 }
 
-func hideProtobuf(all runtime.NegotiatedSerializer) withoutProtobuf {
-	return withoutProtobuf{all, slices.DeleteFunc(slices.Clone(all.SupportedMediaTypes()), func(info runtime.SerializerInfo) bool {
-		return info.MediaType == runtime.ContentTypeProtobuf
-	})}
-}
+func (f formats) SupportedMediaTypes() []runtime.SerializerInfo { return f.mediaTypes }
 
-func (s withoutProtobuf) SupportedMediaTypes() []runtime.SerializerInfo { return s.mediaTypes }
+func servedFormats(all runtime.NegotiatedSerializer) formats {
+	served := formats{NegotiatedSerializer: all}
+	for _, info := range all.SupportedMediaTypes() {
+		switch info.MediaType {
+		case runtime.ContentTypeProtobuf:
+			// Our types have no protobuf form, which the library finds out only after agreeing to it.
+			continue
+		case runtime.ContentTypeJSON:
+			info.Serializer = fastJSON{info.Serializer}
+		}
+		served.mediaTypes = append(served.mediaTypes, info)
+	}
+	return served
+}

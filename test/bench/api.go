@@ -81,7 +81,7 @@ func (r *run) api(ctx context.Context) error {
 		return err
 	}
 	// A part of the set gives the rate, and is still well past any client's burst allowance.
-	part := max(1, r.stored*3/10)
+	part := max(1, r.stored/5)
 	if err := r.recordRate(ctx, fmt.Sprintf("Status patches, %d distinct names", part), part, b.patchStatus); err != nil {
 		return err
 	}

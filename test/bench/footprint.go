@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/trainjob-apiserver/trainjob-apiserver/test/cluster"
 )
 
@@ -32,8 +34,32 @@ func (r *run) auditServerWrites() error {
 	return os.WriteFile(policy, []byte(auditPolicy), 0o600)
 }
 
+// fill submits --stored jobs whose JobSets are left to the benchmark, which
+// reports each one suspended. Our server then holds what it would with JobSet's
+// own controller, which takes many minutes over as many.
+func (r *run) fill(ctx context.Context) (*batch, error) {
+	j, runtimes := torchJob(), r.user.Trainer.TrainerV1alpha1().ClusterTrainingRuntimes()
+	rt, err := runtimes.Get(ctx, j.runtime, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	j.runtime += "-unmanaged"
+	rt.Name, rt.ResourceVersion, rt.Spec.Template.Spec.ManagedBy = j.runtime, "", new("example.com/bench")
+	if _, err := runtimes.Create(ctx, rt, metav1.CreateOptions{}); err != nil {
+		return nil, err
+	}
+	result, err := r.submit(ctx, j, r.stored)
+	if err != nil {
+		return nil, err
+	}
+	_, err = r.inParallel(ctx, 0, r.stored, func(ctx context.Context, i int) error {
+		return reportSuspended(ctx, r.user, jobSetPath(result.namespace)+"/"+jobName(i), "replicatedJobsStatus")
+	})
+	return result.batch, errors.Join(err, r.settle(ctx))
+}
+
 func (r *run) resident(ctx context.Context) error {
-	result, err := r.recordBurst(ctx, "Torch jobs", torchJob(), r.stored)
+	b, err := r.fill(ctx)
 	if err != nil {
 		return err
 	}
@@ -43,7 +69,7 @@ func (r *run) resident(ctx context.Context) error {
 		return err
 	}
 	r.record("Resident memory, etcd included, "+at, mebibytes, memory/(1<<20))
-	if err := r.recordIdle(ctx, result.batch, at); err != nil {
+	if err := r.recordIdle(ctx, b, at); err != nil {
 		return err
 	}
 	restart, err := r.restartTime(ctx)

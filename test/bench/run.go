@@ -110,5 +110,6 @@ func (r *run) newNamespace(ctx context.Context) (string, error) {
 }
 
 func (r *run) record(label string, unit unit, value float64) {
+	log.Printf("    %s: %s", label, format(value, unit.suffix))
 	r.results.add(label, unit, r.side, value)
 }

@@ -105,7 +105,7 @@ func (r *run) torchBurst(ctx context.Context) error {
 	}
 	cpu := inMilliseconds(result.cpu) / float64(r.burst)
 	r.record("Control-plane CPU a job", milliseconds, cpu)
-	r.record("Control-plane CPU a job, above that of its JobSet", millisecondsAboveFloor, cpu)
+	r.results.add("Control-plane CPU a job, above that of its JobSet", millisecondsAboveFloor, r.side, cpu)
 	return nil
 }
 

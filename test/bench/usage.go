@@ -36,7 +36,7 @@ func (r *run) residentBytes(process string) (float64, error) {
 // so that the work counts where it was caused and disturbs nothing later.
 func (r *run) settle(ctx context.Context) error {
 	const (
-		window = time.Second
+		window = time.Second / 2
 		// Several times what an idle cluster uses.
 		quiet = window / 5
 	)
