@@ -59,6 +59,11 @@ func NewTemporary(opts Options) (c *Cluster, err error) {
 // Discard kills every process and removes the cluster's state. After a failure
 // it keeps the logs, and prints the end of ours and of any process that died.
 func (c *Cluster) Discard(failed bool) error {
+	// The field manager reports a broken schema or conversion nowhere but here.
+	log, _ := os.ReadFile(c.LogPath(Server))
+	if _, after, found := strings.Cut(string(log), "SHOULD NOT HAPPEN"); found && !failed {
+		return errors.Join(fmt.Errorf("%s logged SHOULD NOT HAPPEN%.500s", Server, after), c.Discard(true))
+	}
 	names := c.Processes()
 	for _, name := range names {
 		if failed && (strings.HasPrefix(name, Server) || !c.Running(name)) {

@@ -32,7 +32,7 @@ const (
 	SupportLabel = GroupName + "/support"
 )
 
-// StepLabel, on a replicated job's template, gives that job one of the roles below.
+// StepLabel gives a replicated job one of the roles below. It goes on the job's template.
 const StepLabel = GroupName + "/trainjob-ancestor-step"
 
 // Values of StepLabel. An initializer's container is named after its step.
