@@ -12,11 +12,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/util/wait"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/yaml"
 
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/v1alpha1"
 	trainerclient "github.com/trainjob-apiserver/trainjob-apiserver/pkg/generated/clientset/versioned/typed/trainer/v1alpha1"
 )
@@ -35,10 +37,11 @@ type runtimeInstaller struct {
 	files      fs.FS
 	storeID    string
 	runtimes   trainerclient.ClusterTrainingRuntimeInterface
+	jobs       trainerclient.TrainJobInterface
 	configMaps corev1client.ConfigMapInterface
 }
 
-// run tries until it succeeds or ctx ends: a webhook may not be up yet.
+// run tries until it succeeds or ctx ends: a webhook may not be up yet, or a runtime in use.
 func (i runtimeInstaller) run(ctx context.Context) {
 	backoff := wait.Backoff{Duration: time.Second, Factor: 2, Steps: 10, Cap: 5 * time.Minute}
 	_ = backoff.DelayFunc().Until(ctx, true, true, func(ctx context.Context) (bool, error) {
@@ -119,8 +122,33 @@ func (i runtimeInstaller) install(ctx context.Context, shipped *v1alpha1.Cluster
 	if err != nil {
 		return err
 	}
+	if preview.Generation != live.Generation {
+		if err := i.checkUnusedByKueue(ctx, live.Name); err != nil {
+			return err
+		}
+	}
 	live.Annotations[shippedDigestAnnotation] = digest
 	live.Annotations[shippedGenerationAnnotation] = fmt.Sprint(preview.Generation)
 	_, err = i.runtimes.Update(ctx, live, metav1.UpdateOptions{})
 	return err
+}
+
+// checkUnusedByKueue fails while an edit of the runtime could stop a job. Kueue
+// ignores the pinned copy, and evicts a job whose live runtime has changed.
+func (i runtimeInstaller) checkUnusedByKueue(ctx context.Context, name string) error {
+	users := fields.Set{"spec.runtimeRef.kind": trainer.ClusterTrainingRuntimeKind, "spec.runtimeRef.name": name}
+	jobs, err := i.jobs.List(ctx, metav1.ListOptions{FieldSelector: users.String()})
+	if err != nil {
+		return err
+	}
+	for n := range jobs.Items {
+		var job trainer.TrainJob
+		if err := v1alpha1.Convert_v1alpha1_TrainJob_To_trainer_TrainJob(&jobs.Items[n], &job, nil); err != nil {
+			return err
+		}
+		if job.Queued() && job.Status.FinalCondition() == nil {
+			return fmt.Errorf("its update waits for queued jobs such as %s/%s to finish, because Kueue would stop them", job.Namespace, job.Name)
+		}
+	}
+	return nil
 }

@@ -47,6 +47,16 @@ func (f *oneRuntime) Update(_ context.Context, rt *v1alpha1.ClusterTrainingRunti
 	return rt, nil
 }
 
+// someJobs all use that runtime.
+type someJobs struct {
+	trainerclient.TrainJobInterface
+	items []v1alpha1.TrainJob
+}
+
+func (f *someJobs) List(context.Context, metav1.ListOptions) (*v1alpha1.TrainJobList, error) {
+	return &v1alpha1.TrainJobList{Items: f.items}, nil
+}
+
 type oneConfigMap struct {
 	corev1client.ConfigMapInterface
 	stored corev1.ConfigMap
@@ -62,18 +72,24 @@ func (f *oneConfigMap) Update(_ context.Context, configMap *corev1.ConfigMap, _ 
 }
 
 func TestRuntimeInstaller(t *testing.T) {
-	runtimes, record := &oneRuntime{}, &oneConfigMap{}
+	runtimes, record, jobs := &oneRuntime{}, &oneConfigMap{}, &someJobs{items: make([]v1alpha1.TrainJob, 1)}
 	for _, step := range []struct {
 		name      string
 		user      func()
 		store     string
 		shipped   int32
 		wantNodes int32 // 0 for no runtime
+		wantRetry bool
 	}{
 		{name: "first start", store: "a", shipped: 1, wantNodes: 1},
 		{name: "upgrade", store: "a", shipped: 2, wantNodes: 2},
+		{name: "upgrade under a queued job", store: "a", shipped: 3, wantNodes: 2, wantRetry: true, user: func() {
+			jobs.items[0].Labels = map[string]string{trainer.QueueLabel: "team"}
+		}},
 		{name: "upgrade of only a comment", store: "a", shipped: 2, wantNodes: 2},
-		{name: "another upgrade", store: "a", shipped: 3, wantNodes: 3},
+		{name: "upgrade once that job has finished", store: "a", shipped: 3, wantNodes: 3, user: func() {
+			jobs.items[0].Status.Conditions = []metav1.Condition{{Type: trainer.ConditionComplete, Status: metav1.ConditionTrue}}
+		}},
 		{name: "edited", store: "a", shipped: 4, wantNodes: 9, user: func() {
 			runtimes.stored.Spec.MLPolicy.NumNodes = new(int32(9))
 			runtimes.stored.Generation++
@@ -86,8 +102,10 @@ func TestRuntimeInstaller(t *testing.T) {
 			step.user()
 		}
 		file := fmt.Appendf(nil, "# %s\n{metadata: {name: torch}, spec: {mlPolicy: {numNodes: %d}}}", step.name, step.shipped)
-		installer := runtimeInstaller{files: fstest.MapFS{"runtimes/torch.yaml": {Data: file}}, storeID: step.store, runtimes: runtimes, configMaps: record}
-		must(t, installer.installAll(t.Context()))
+		installer := runtimeInstaller{files: fstest.MapFS{"runtimes/torch.yaml": {Data: file}}, storeID: step.store, runtimes: runtimes, jobs: jobs, configMaps: record}
+		if err := installer.installAll(t.Context()); (err != nil) != step.wantRetry {
+			t.Fatalf("%s: got error %v, want one: %t", step.name, err, step.wantRetry)
+		}
 		var nodes int32
 		if runtimes.stored != nil {
 			nodes = *runtimes.stored.Spec.MLPolicy.NumNodes

@@ -184,6 +184,7 @@ func (s *server) lead(ctx context.Context) error {
 			files:      artifacts.Runtimes,
 			storeID:    s.storage.ID(),
 			runtimes:   client.TrainerV1alpha1().ClusterTrainingRuntimes(),
+			jobs:       client.TrainerV1alpha1().TrainJobs(""),
 			configMaps: s.host.client.CoreV1().ConfigMaps(s.options.Namespace),
 		}
 		chores.Go(func() { installer.run(ctx) })
