@@ -8,6 +8,8 @@ metadata:
   labels:
     app.kubernetes.io/name: trainjob-apiserver
 value: 1000000000
+# First in line for a node, but never at the cost of a training pod.
+preemptionPolicy: Never
 description: While trainjob-apiserver is down, no namespace finishes deleting.
 
 ---
@@ -116,12 +118,14 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, list, watch, create, patch]
+  # The patch is a dry run that tests who owns a Secret.
   - apiGroups: [""]
     resources: [secrets]
     verbs: [create, patch]
+  # Hosts that enforce owner reference permissions ask for "delete" to change an owner.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
-    verbs: [get, patch]
+    verbs: [get, patch, delete]
   - apiGroups: [scheduling.x-k8s.io, scheduling.volcano.sh]
     resources: [podgroups]
     verbs: [get, list, watch, create, patch, delete]

@@ -17,6 +17,7 @@ func TestChartOptions(t *testing.T) {
 		text, refusal    string
 	}{
 		"defaults":                {kinds: []string{"PersistentVolumeClaim", "PriorityClass"}, kindsGone: []string{"PodDisruptionBudget", "Namespace", "Certificate"}, text: "type: Recreate"},
+		"no pod is preempted":     {text: "preemptionPolicy: Never"},
 		"replicas":                {values: "replicas=3," + etcd, kinds: []string{"PodDisruptionBudget"}, kindsGone: []string{"PersistentVolumeClaim"}, text: "type: RollingUpdate"},
 		"replicas on one volume":  {values: "replicas=2", refusal: "set etcd.servers"},
 		"etcd without TLS":        {values: "etcd.servers={http://etcd:2379}", refusal: "etcd.tlsSecret: required"},

@@ -93,6 +93,8 @@ metadata:
   labels:
     {{- include "labels" . | nindent 4 }}
 value: 1000000000
+# First in line for a node, but never at the cost of a training pod.
+preemptionPolicy: Never
 description: While trainjob-apiserver is down, no namespace finishes deleting.
 {{- end }}
 {{- if gt (int .Values.replicas) 1 }}
