@@ -61,7 +61,7 @@ func checkJobSets(ctx context.Context, s *store.Store, jobSets []Dependent) erro
 	if len(jobSets) == 0 {
 		return nil
 	}
-	generations, err := jobGenerations(ctx, s)
+	jobs, err := storedJobs(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func checkJobSets(ctx context.Context, s *store.Store, jobSets []Dependent) erro
 		if jobSet.Detached || jobSet.Terminating || deleted.Has(jobSet.Owner.UID) {
 			continue
 		}
-		if generation, stored := generations[jobSet.Owner.UID]; !stored || generation < jobSet.JobGeneration {
+		if job, stored := jobs[jobSet.Owner.UID]; !stored || job.behind(jobSet) {
 			unknown = append(unknown, jobSet.Namespace+"/"+jobSet.Name)
 		}
 	}
@@ -88,20 +88,33 @@ func checkJobSets(ctx context.Context, s *store.Store, jobSets []Dependent) erro
 	}
 }
 
-func jobGenerations(ctx context.Context, s *store.Store) (map[types.UID]int64, error) {
-	generations := map[types.UID]int64{}
+// storedJob is the little of a job that the check reads.
+type storedJob struct {
+	Metadata struct {
+		UID        types.UID `json:"uid"`
+		Generation int64     `json:"generation"`
+	} `json:"metadata"`
+	Status struct {
+		Phase trainer.TrainJobPhase `json:"phase"`
+	} `json:"status"`
+}
+
+// behind reports whether the JobSet has seen changes that the job lacks. That
+// cannot harm a finished job, and neither the controller nor a restore would mend it.
+func (j storedJob) behind(jobSet Dependent) bool {
+	finished := j.Status.Phase == trainer.PhaseComplete || j.Status.Phase == trainer.PhaseFailed
+	return !finished && j.Metadata.Generation < jobSet.JobGeneration
+}
+
+func storedJobs(ctx context.Context, s *store.Store) (map[types.UID]storedJob, error) {
+	jobs := map[types.UID]storedJob{}
 	err := s.Each(ctx, jobResource, func(stored []byte) error {
-		var job struct {
-			Metadata struct {
-				UID        types.UID `json:"uid"`
-				Generation int64     `json:"generation"`
-			} `json:"metadata"`
-		}
+		var job storedJob
 		err := json.Unmarshal(stored, &job)
-		generations[job.Metadata.UID] = job.Metadata.Generation
+		jobs[job.Metadata.UID] = job
 		return err
 	})
-	return generations, err
+	return jobs, err
 }
 
 var jobResource = trainer.Resource("trainjobs")
