@@ -69,6 +69,9 @@ type step struct {
 
 // perform takes the steps in order, or only lists them.
 func (m *migration) perform(ctx context.Context, execute bool, steps []step) error {
+	if err := m.findOwnedKinds(ctx); err != nil {
+		return err
+	}
 	for i, step := range steps {
 		m.printf("[%d/%d] %s", i+1, len(steps), step.title)
 		if !execute {

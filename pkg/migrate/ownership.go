@@ -10,8 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/uuid"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
@@ -23,6 +25,32 @@ const (
 	// ownersPerProbe keeps the collector's look-ups for one probe to seconds.
 	ownersPerProbe = 100
 )
+
+// findOwnedKinds looks where the garbage collector does, since deleting the CRDs
+// would take along whatever a TrainJob owns, of any kind.
+func (m *migration) findOwnedKinds(ctx context.Context) error {
+	// Our own group is down for part of a migration.
+	lists, err := m.kube.Discovery().ServerPreferredNamespacedResources()
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return err
+	}
+	collectable, err := discovery.GroupVersionResources(
+		discovery.FilteredBy(discovery.SupportsAllVerbs{Verbs: []string{"list", "watch", "patch", "delete"}}, lists))
+	if err != nil {
+		return err
+	}
+	var resources []schema.GroupVersionResource
+	for resource := range collectable {
+		if resource.Group != trainer.GroupName && resource.Resource != "events" {
+			resources = append(resources, resource)
+		}
+	}
+	// A conversion webhook may be down, Kueue's for one, until the migration ends.
+	for _, err := range m.dependents.Include(ctx, resources) {
+		m.printf("Note: %v; if TrainJobs own any of these, they are not carried over.", err)
+	}
+	return ctx.Err()
+}
 
 // detach takes all that TrainJobs own out of the garbage collector's reach.
 func (m *migration) detach(ctx context.Context) error {
@@ -67,6 +95,7 @@ func (m *migration) attach(ctx context.Context, successors map[types.UID]metav1.
 }
 
 // labelWithOwner sets the labels by which our controller and Kueue find a job's objects.
+// It drops our count of the job's generations, which a new UID starts afresh.
 func (m *migration) labelWithOwner(ctx context.Context, dependents []recovery.Dependent, successors map[types.UID]metav1.Object) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
@@ -75,7 +104,8 @@ func (m *migration) labelWithOwner(ctx context.Context, dependents []recovery.De
 		if dependent.Resource.Resource == "workloads" {
 			label = kueueJobUIDLabel
 		}
-		patch := fmt.Appendf(nil, `{"metadata":{"labels":{%q:%q}}}`, label, successors[dependent.Owner.UID].GetUID())
+		patch := fmt.Appendf(nil, `{"metadata":{"labels":{%q:%q},"annotations":{%q:null}}}`,
+			label, successors[dependent.Owner.UID].GetUID(), trainer.JobGenerationAnnotation)
 		group.Go(func() error {
 			_, err := m.metadata.Resource(dependent.Resource).Namespace(dependent.Namespace).
 				Patch(ctx, dependent.Name, types.MergePatchType, patch, metav1.PatchOptions{})

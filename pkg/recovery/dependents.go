@@ -59,7 +59,8 @@ type Dependent struct {
 // Dependents finds, detaches and reattaches what TrainJobs own. It sees only
 // metadata, so never the content of a Secret.
 type Dependents struct {
-	client metadata.Interface
+	client    metadata.Interface
+	resources [][]schema.GroupVersionResource
 }
 
 // NewDependents connects to the host.
@@ -67,13 +68,33 @@ func NewDependents(host *rest.Config) (*Dependents, error) {
 	host = rest.CopyConfig(host)
 	host.QPS = -1
 	client, err := metadata.NewForConfig(host)
-	return &Dependents{client}, err
+	return &Dependents{client, slices.Clone(dependentResources)}, err
+}
+
+// Include adds those of the resources in which people or their tools have given
+// a TrainJob something else to own, such as a Service or a NetworkPolicy.
+// It goes on past those that it cannot list, and returns their errors.
+func (d *Dependents) Include(ctx context.Context, resources []schema.GroupVersionResource) (unread []error) {
+	for _, resource := range resources {
+		if slices.ContainsFunc(d.resources, func(known []schema.GroupVersionResource) bool {
+			return known[0].GroupResource() == resource.GroupResource()
+		}) {
+			continue
+		}
+		found, err := d.list(ctx, resource)
+		if err != nil {
+			unread = append(unread, err)
+		} else if len(found) > 0 {
+			d.resources = append(d.resources, []schema.GroupVersionResource{resource})
+		}
+	}
+	return unread
 }
 
 // List returns the JobSets, companions and Kueue Workloads of all TrainJobs, JobSets first.
 func (d *Dependents) List(ctx context.Context) ([]Dependent, error) {
 	var all []Dependent
-	for _, versions := range dependentResources {
+	for _, versions := range d.resources {
 		found, err := d.list(ctx, versions...)
 		if err != nil {
 			return nil, err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/test/cluster"
 )
 
@@ -97,7 +98,7 @@ func TestMigration(t *testing.T) {
 	const (
 		identity  = "{.metadata.uid} {.metadata.creationTimestamp} {.metadata.generation} {.status.conditions}"
 		ownership = "{.metadata.uid} {.metadata.ownerReferences[*].uid}"
-		owned     = "pods,jobsets,workloads,configmaps"
+		owned     = "pods,jobsets,workloads,configmaps,networkpolicies"
 	)
 	jobs, dependents := s.each(t, "trainjobs", identity), s.each(t, owned, ownership)
 	runtimeUID := s.kubectl(t, "get", "clustertrainingruntime/torch", "-o", "jsonpath={.metadata.uid}")
@@ -131,6 +132,19 @@ func TestMigration(t *testing.T) {
 				}
 			}
 			s.kubectl(t, "delete", "clustertrainingruntime/gang", "optimizationjob/search")
+			expectTrainer(t, "2")
+		}},
+		{"an older release is refused before any change", func(t *testing.T) {
+			renameField := func(from, to string) {
+				const spec = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/"
+				s.Kubectl(t, "patch", "crd/trainjobs."+trainer.GroupName, "--type=json", "-p",
+					fmt.Sprintf(`[{"op": "move", "from": %q, "path": %q}]`, spec+from, spec+to))
+			}
+			renameField("runtimePatches", "podTemplateOverrides")
+			if output, err := s.migrate(t, 0, "--execute"); err == nil || !strings.Contains(output, "older than Kubeflow Trainer v2.2") {
+				t.Errorf("want a refusal naming the release, got:\n%s", output)
+			}
+			renameField("podTemplateOverrides", "runtimePatches")
 			expectTrainer(t, "2")
 		}},
 		{"the plan changes nothing", func(t *testing.T) {
@@ -203,9 +217,12 @@ func TestMigration(t *testing.T) {
 			expectSame(t, pods, s.each(t, "pods", "{.metadata.uid} {.metadata.deletionTimestamp}"))
 			s.awaitField(t, "trainjob/finished", "{.status.conditions[*].type}", "Complete")
 			s.awaitField(t, "trainjob/admitted", "{.spec.suspend}", "false")
+			if annotations := s.each(t, "jobsets", "{.metadata.annotations}"); strings.Contains(annotations, trainer.JobGenerationAnnotation) {
+				t.Errorf("JobSets still count the generations of jobs that are gone:\n%s", annotations)
+			}
 			for job, objects := range map[string][]string{
 				"newer":    {"jobset/newer", "configmap/newer-runtime-snapshot"},
-				"admitted": {"jobset/admitted", "configmap/admitted-runtime-snapshot", strings.Fields(s.kubectl(t, "get", "workloads", "-o", "name"))[0]},
+				"admitted": {"jobset/admitted", "networkpolicy/admitted", "configmap/admitted-runtime-snapshot", strings.Fields(s.kubectl(t, "get", "workloads", "-o", "name"))[0]},
 			} {
 				uid := s.kubectl(t, "get", "trainjob", job, "-o", "jsonpath={.metadata.uid}")
 				for _, object := range objects {

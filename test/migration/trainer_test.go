@@ -66,6 +66,16 @@ spec:
     template: {spec: {parallelism: 2, completions: 2, template: {spec: {containers: [{name: node, image: "torch:pinned"}]}}}}
 `
 
+// usersOwnManifest is of a kind that neither Trainer nor we give to a job.
+const usersOwnManifest = `
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: %[1]s
+  ownerReferences: [{apiVersion: trainer.kubeflow.org/v1alpha1, kind: TrainJob, name: %[1]s, uid: %s}]
+spec: {podSelector: {}}
+`
+
 // runningPods is how many pods the jobs of installTrainer have.
 const runningPods = 4
 
@@ -120,5 +130,6 @@ func (s *scene) installTrainer(t *testing.T) {
 			Data:       map[string]string{"runtime": fmt.Sprintf(runtimeManifest, "torch", "", "torch:pinned")},
 		}, metav1.CreateOptions{})
 		cluster.Must(t, err)
+		s.Apply(t, s.namespace, fmt.Sprintf(usersOwnManifest, job.name, stored.UID))
 	}
 }
