@@ -171,6 +171,33 @@ func TestPrerequisites(t *testing.T) {
 	s := newSite(t, cluster.Options{NoNodes: true})
 	const crd = "crd/optimizationjobs.trainer.kubeflow.org"
 
+	t.Run("the chart's part in a migration and its reversal", func(t *testing.T) {
+		const public = "kubeflow-trainer-public"
+		migration := func(value string) error {
+			return s.helm(t, "upgrade", cluster.Server, chart, "--reuse-values", "--set=migration="+value)
+		}
+		s.Apply(t, "", optimizationJobs)
+		s.Kubectl(t, "wait", "--for=create", "apiservice", apiServices[0], "--timeout=2m")
+		s.Kubectl(t, "create", "namespace", system)
+		s.Kubectl(t, "create", "configmap", public, "-n", system, "--from-literal=kubeflow_trainer_version=v2.3.0")
+
+		cluster.Must(t, s.helmInstall(t, "--set=migration=true"))
+		s.Kubectl(t, "get", "pod", "trainjob-recovery", "-n", system)
+		cluster.Must(t, refusal(migration("false"), "docs/migration.md"))
+
+		s.Kubectl(t, "delete", crd)
+		s.Kubectl(t, "wait", "--for=delete", "apiservice", apiServices[0], "--timeout=2m")
+		s.Kubectl(t, "delete", "configmap", public, "-n", system)
+		cluster.Must(t, migration("false"))
+		s.Kubectl(t, "get", "apiservice", apiServices[0], apiServices[1])
+		if left := s.Kubectl(t, "get", "clusterrolebinding", "trainjob-migration", "--ignore-not-found"); left != "" {
+			t.Errorf("the migration's rights outlive it:\n%s", left)
+		}
+
+		cluster.Must(t, migration("true"))
+		cluster.Must(t, s.helm(t, "uninstall", cluster.Server))
+	})
+
 	t.Run("over a CRD of the group", func(t *testing.T) {
 		s.Apply(t, "", optimizationJobs)
 		s.Kubectl(t, "wait", "--for=create", "apiservice", apiServices[0], "--timeout=2m")
