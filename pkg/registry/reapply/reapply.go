@@ -1,4 +1,5 @@
-// Package reapply keeps an apply that changes nothing from becoming a write.
+// Package reapply mends the cases in which the generic field manager would
+// change an object when the same manifest is applied again.
 package reapply
 
 import (

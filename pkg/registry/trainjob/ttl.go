@@ -1,9 +1,7 @@
 package trainjob
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,7 +29,7 @@ func keepTTLOnPut(ctx context.Context, obj, oldObj runtime.Object) (runtime.Obje
 	// The field manager has already taken the field from its owners, who could
 	// then never remove it by leaving it out of an apply.
 	for i, owner := range old.ManagedFields {
-		owned, err := fieldsOf(owner)
+		owned, err := reapply.FieldsOf(owner)
 		if err != nil {
 			return nil, err
 		}
@@ -51,19 +49,8 @@ func keepTTLOnPut(ctx context.Context, obj, oldObj runtime.Object) (runtime.Obje
 	return job, nil
 }
 
-func fieldsOf(entry metav1.ManagedFieldsEntry) (*fieldpath.Set, error) {
-	fields := fieldpath.NewSet()
-	if entry.FieldsV1 == nil {
-		return fields, nil
-	}
-	if err := fields.FromJSON(bytes.NewReader(entry.FieldsV1.GetRawBytes())); err != nil {
-		return nil, fmt.Errorf("reading the fields of manager %q: %w", entry.Manager, err)
-	}
-	return fields, nil
-}
-
 func addField(entry *metav1.ManagedFieldsEntry, path fieldpath.Path) error {
-	fields, err := fieldsOf(*entry)
+	fields, err := reapply.FieldsOf(*entry)
 	if err != nil {
 		return err
 	}
