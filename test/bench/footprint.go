@@ -34,9 +34,8 @@ func (r *run) auditServerWrites() error {
 	return os.WriteFile(policy, []byte(auditPolicy), 0o600)
 }
 
-// fill submits --stored jobs whose JobSets are left to the benchmark, which
-// reports each one suspended. Our server then holds what it would with JobSet's
-// own controller, which takes many minutes over as many.
+// fill submits --stored jobs whose JobSets are left alone by JobSet's controller,
+// which would take many minutes to give each its Job.
 func (r *run) fill(ctx context.Context) (*batch, error) {
 	j, runtimes := torchJob(), r.user.Trainer.TrainerV1alpha1().ClusterTrainingRuntimes()
 	rt, err := runtimes.Get(ctx, j.runtime, metav1.GetOptions{})
@@ -49,13 +48,7 @@ func (r *run) fill(ctx context.Context) (*batch, error) {
 		return nil, err
 	}
 	result, err := r.submit(ctx, j, r.stored)
-	if err != nil {
-		return nil, err
-	}
-	_, err = r.inParallel(ctx, 0, r.stored, func(ctx context.Context, i int) error {
-		return reportSuspended(ctx, r.user, jobSetPath(result.namespace)+"/"+jobName(i), "replicatedJobsStatus")
-	})
-	return result.batch, errors.Join(err, r.settle(ctx))
+	return result.batch, err
 }
 
 func (r *run) resident(ctx context.Context) error {

@@ -96,13 +96,9 @@ func (r *run) newBatch(ctx context.Context, j job) (*batch, error) {
 	}
 	if r.side == floor {
 		manifest, err := j.jobSet()
-		return &batch{r.user, namespace, jobSetPath(namespace), manifest}, err
+		return &batch{r.user, namespace, "/apis/jobset.x-k8s.io/v1alpha2/namespaces/" + namespace + "/jobsets", manifest}, err
 	}
 	return &batch{r.user, namespace, "/apis/trainer.kubeflow.org/v1alpha1/namespaces/" + namespace + "/trainjobs", j.manifest()}, nil
-}
-
-func jobSetPath(namespace string) string {
-	return "/apis/jobset.x-k8s.io/v1alpha2/namespaces/" + namespace + "/jobsets"
 }
 
 func jobName(i int) string { return fmt.Sprint("job-", i) }

@@ -44,14 +44,9 @@ func (b *batch) apply(ctx context.Context, i int) error {
 }
 
 func (b *batch) patchStatus(ctx context.Context, i int) error {
-	return reportSuspended(ctx, b.user, b.item(i), "jobsStatus")
-}
-
-// reportSuspended patches the counts of Jobs into the named field of a TrainJob's or a JobSet's status.
-func reportSuspended(ctx context.Context, user *cluster.Client, path, field string) error {
-	const patch = `{"status":{%q:[{"name":"node","active":0,"ready":0,"succeeded":0,"failed":0,"suspended":1}]}}`
-	return send(ctx, request(user, http.MethodPatch, path+"/status").
-		SetHeader("Content-Type", string(types.MergePatchType)).Body(fmt.Appendf(nil, patch, field)))
+	const patch = `{"status":{"jobsStatus":[{"name":"node","active":0,"ready":0,"succeeded":0,"failed":0,"suspended":1}]}}`
+	return send(ctx, request(b.user, http.MethodPatch, b.item(i)+"/status").
+		SetHeader("Content-Type", string(types.MergePatchType)).Body([]byte(patch)))
 }
 
 func (b *batch) get(ctx context.Context, i int) error {
