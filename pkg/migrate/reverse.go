@@ -54,7 +54,7 @@ func (m *migration) reverse(ctx context.Context, execute bool) error {
 		m.printCargo(load)
 		steps = []step{
 			{"Stop Kueue (" + nameAll(m.state.Kueue) + "), freeze writes and retire the store", m.retireStore},
-			{"Detach JobSets, their companions and Kueue's Workloads from their TrainJobs", m.detach},
+			{"Detach JobSets, their companions and Kueue's Workloads from their TrainJobs", m.detachFromUnserved},
 			{"Replace our APIServices with Trainer's CRDs", m.restoreCRDs},
 			{"Create the TrainJobs and runtimes, with new UIDs", func(ctx context.Context) error { return m.recreate(ctx, load, successors) }},
 		}

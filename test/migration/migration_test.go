@@ -209,6 +209,8 @@ func TestMigration(t *testing.T) {
 			cluster.Must(t, s.Stop(cluster.Kueue))
 			cluster.Must(t, s.Stop(cluster.Server))
 			s.NoServer = true
+			// The collector has yet to notice, and takes the host's 404 for a deleted job.
+			s.Kubectl(t, "delete", "apiservices", "v1alpha1.trainer.kubeflow.org", "v1alpha2.trainer.kubeflow.org")
 			s.interruptAndComplete(t, 6, "reverse", "--execute")
 			cluster.Must(t, s.StartKueue(t.Context()))
 			s.restartCollector(t)

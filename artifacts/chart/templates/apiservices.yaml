@@ -9,7 +9,8 @@ spec:
     - name: https
       port: 443
       targetPort: https
-{{- if not .Values.migration }}
+{{- /* On the way back from a migration they stay, until the JobSets are detached. */}}
+{{- if or (not .Values.migration) (lookup "apiregistration.k8s.io/v1" "APIService" "" "v1alpha2.trainer.kubeflow.org") }}
 {{- /* v1alpha1 is preferred: Kueue and the Python SDK match on it. */}}
 {{- range $version, $priority := dict "v1alpha1" 20 "v1alpha2" 10 }}
 ---
