@@ -25,7 +25,7 @@ func applyOpenAPI(c *genericapiserver.Config) {
 func apiGroup(r *registry.Registry) *genericapiserver.APIGroupInfo {
 	group := genericapiserver.NewDefaultAPIGroupInfo(trainer.GroupName, install.Scheme, metav1.ParameterCodec, install.Codecs)
 	// The call above makes codecs of its own, whatever it is given.
-	group.NegotiatedSerializer = registry.RefuseRetiredFields(servedFormats(group.NegotiatedSerializer))
+	group.NegotiatedSerializer = servedFormats(group.NegotiatedSerializer)
 	for _, served := range group.PrioritizedVersions {
 		group.VersionedResourcesStorageMap[served.Version] = r.Storage(served.Version)
 	}

@@ -42,7 +42,7 @@ func applyAuthorization(c *genericapiserver.Config, h *host) error {
 	c.BuildHandlerChainFunc = func(handler http.Handler, c *genericapiserver.Config) http.Handler {
 		chain := *c
 		chain.Authorization.Authorizer = anyNameFirst(c.Authorization.Authorizer)
-		return genericapiserver.DefaultBuildHandlerChain(withQuantityCheck(handler, c.MaxRequestBodyBytes), &chain)
+		return genericapiserver.DefaultBuildHandlerChain(withDocumentCheck(handler, c.MaxRequestBodyBytes), &chain)
 	}
 	return err
 }

@@ -83,7 +83,7 @@ func (m *manifest) decode(document runtime.Object) (runtime.Object, error) {
 	if err != nil {
 		return nil, err
 	}
-	if errs := trainervalidation.ValidateQuantities(data, target); len(errs) > 0 {
+	if errs := trainervalidation.ValidateDocument(data, target); len(errs) > 0 {
 		return nil, errs.ToAggregate()
 	}
 	decoded, err := runtime.Decode(strictDecoder, data)

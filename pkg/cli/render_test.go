@@ -70,7 +70,7 @@ func TestRenderRefuses(t *testing.T) {
 		{"no nodes", "numNodes: 2", "numNodes: 0", "0.yaml: The TrainJob \"llama\" is invalid:\n* spec.trainer.numNodes: Invalid value: 0"},
 		{"unknown field", "numNodes", "numnodes", `unknown field "spec.trainer.numnodes"`},
 		{"auto", "numNodes: 2", "numProcPerNode: auto", "spec.trainer.numProcPerNode"},
-		{"torch processes", "mpi: {}", "torch: {numProcPerNode: 2}", `unknown field "spec.mlPolicy.torch.numProcPerNode"`},
+		{"torch processes", "mpi: {}", "torch: {numProcPerNode: 2}", "spec.mlPolicy.torch.numProcPerNode: Forbidden: unknown field"},
 		{"bad runtime", "mpi: {}", "numNodes: 0", `TrainJob "llama": not checked, because its runtime in 0.yaml has errors`},
 		{"bad label", "name: llama", "name: llama\n  labels: {team: 'a b'}", "metadata.labels"},
 		{"no name", "name: llama", "labels: {}", "metadata.name"},

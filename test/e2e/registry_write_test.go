@@ -84,7 +84,9 @@ func TestRegistryNamesUnknownAndRetiredFields(t *testing.T) {
 		s.expect(false, apiJob("old", "trainer: {numProcPerNode: auto}"), how+" -f -", `spec\.trainer\.numProcPerNode`)
 		s.expect(false, oldRuntime, how+" -f -", `spec\.mlPolicy\.torch\.numProcPerNode`)
 	}
-	s.refuses(`patch trt rt --type=merge -p {"spec":{"mlPolicy":{"torch":{"numProcPerNode":2}}}}`, `spec\.mlPolicy\.torch\.numProcPerNode`)
+	for _, patchType := range []string{"merge", "strategic"} {
+		s.refuses(`patch trt rt --type=`+patchType+` -p {"spec":{"mlPolicy":{"torch":{"numProcPerNode":2}}}}`, `spec\.mlPolicy\.torch\.numProcPerNode`)
+	}
 }
 
 func TestRegistryNamesAMalformedQuantity(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/validation"
 )
 
 var addFixtures = flag.String("add-fixtures", "", "write the stored form of each kind, every field filled, to this new folder of testdata")
@@ -42,6 +43,13 @@ func TestStoredObjectsOpenWhole(t *testing.T) {
 			object, version, err := StorageCodec().Decode(stored, nil, nil)
 			if err != nil {
 				t.Fatalf("%s: %v", file, err)
+			}
+			blank, err := Scheme.New(*version)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if errs := validation.ValidateDocument(stored, blank); len(errs) > 0 {
+				t.Errorf("%s could not be written back: %v", file, errs)
 			}
 			again, err := runtime.Encode(Codecs.LegacyCodec(version.GroupVersion()), object)
 			if err != nil {

@@ -21,11 +21,11 @@ var kindOfResource = map[string]string{
 	"clustertrainingruntimes": trainer.ClusterTrainingRuntimeKind,
 }
 
-// withQuantityCheck refuses a write with a malformed quantity, naming its field.
+// withDocumentCheck refuses a write whose values cannot be decoded, naming their fields.
 // It is a filter because an apply and a strategic patch pass no decoder of ours.
-func withQuantityCheck(next http.Handler, maxBodyBytes int64) http.HandlerFunc {
+func withDocumentCheck(next http.Handler, maxBodyBytes int64) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if err := checkQuantities(r, maxBodyBytes); err != nil {
+		if err := checkDocument(r, maxBodyBytes); err != nil {
 			responsewriters.ErrorNegotiated(err, install.Codecs, schema.GroupVersion{Version: "v1"}, w, r)
 			return
 		}
@@ -33,10 +33,10 @@ func withQuantityCheck(next http.Handler, maxBodyBytes int64) http.HandlerFunc {
 	}
 }
 
-// checkQuantities leaves the body to be read again.
-func checkQuantities(r *http.Request, maxBodyBytes int64) error {
+// checkDocument leaves the body to be read again.
+func checkDocument(r *http.Request, maxBodyBytes int64) error {
 	info, known := request.RequestInfoFrom(r.Context())
-	if !known || r.Method == http.MethodGet || r.Body == nil || info.Subresource != "" && info.Subresource != "status" {
+	if !known || r.Method == http.MethodGet || r.Method == http.MethodDelete || r.Body == nil || info.Subresource != "" && info.Subresource != "status" {
 		return nil
 	}
 	kind := schema.GroupVersionKind{Group: info.APIGroup, Version: info.APIVersion, Kind: kindOfResource[info.Resource]}
@@ -53,7 +53,7 @@ func checkQuantities(r *http.Request, maxBodyBytes int64) error {
 		return apierrors.NewBadRequest(err.Error())
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	if errs := validation.ValidateQuantities(body, target); len(errs) > 0 {
+	if errs := validation.ValidateDocument(body, target); len(errs) > 0 {
 		return apierrors.NewInvalid(kind.GroupKind(), info.Name, errs)
 	}
 	return nil
