@@ -102,6 +102,7 @@
   badJob: "spec.patches[0].jobs[0].pod.volumes[0].name"
 - {jobSet: {volumeClaimPolicies: [{templates: [{metadata: {name: data}}]}]}, badRuntime: spec.accessModes}
 - {jobSet: {replicatedJobs: []}, badRuntime: "replicatedJobs: Required"}
+- {jobSet: {network: {subdomain: mesh}}, warning: "network.subdomain: JobSet makes one Service"}
 - {jobSet: {network: {subdomain: a.b}}, badRuntime: network.subdomain}
 - {jobSet: {managedBy: me}, badRuntime: managedBy}
 - {jobSet: {successPolicy: {operator: Most}}, badRuntime: successPolicy.operator}
@@ -344,6 +345,13 @@
     dnsPolicy: None
     dnsConfig: {nameservers: [192.0.2.2], searches: [example.com.], options: [{name: ndots, value: "2"}]}
 - {patch: {securityContext: {runAsUser: -1}}, badJob: "spec.patches[0].jobs[0].pod.securityContext.runAsUser"}
+- pod: {securityContext: {runAsNonRoot: true}}
+  patch: {containers: [{name: node, securityContext: {runAsUser: 0}}]}
+  badJob: "spec.patches[0].jobs[0].pod.containers[0].securityContext.runAsUser: Invalid value: 0"
+- container: {securityContext: {runAsNonRoot: true}}
+  patch: {securityContext: {runAsUser: 0}}
+  badJob: "spec.patches[0].jobs[0].pod.securityContext.runAsUser: Invalid value: 0"
+- {pod: {securityContext: {runAsNonRoot: true, runAsUser: 0}}, container: {securityContext: {runAsUser: 1000}}}
 - {patch: {securityContext: {seccompProfile: {type: Localhost}}}, badJob: localhostProfile}
 - container: {securityContext: {allowPrivilegeEscalation: false}}
   patch: {containers: [{name: node, securityContext: {privileged: true}}]}

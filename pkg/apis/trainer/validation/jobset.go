@@ -45,6 +45,10 @@ func (c *checker) jobSet(path *field.Path, spec *jobsetv1alpha2.JobSetSpec) {
 
 	if spec.Network != nil {
 		c.optionalFormat(path.Child("network", "subdomain"), spec.Network.Subdomain, utilvalidation.IsDNS1035Label)
+		if c.template && spec.Network.Subdomain != "" && ptr.Deref(spec.Network.EnableDNSHostnames, true) {
+			c.warn(path.Child("network", "subdomain"), "JobSet makes one Service of this name in a namespace, for the first job's pods alone; "+
+				"to run several jobs at once, leave it out or create a headless Service that selects them all")
+		}
 	}
 	c.manager(path.Child("managedBy"), spec.ManagedBy)
 	atLeast(c, path.Child("ttlSecondsAfterFinished"), spec.TTLSecondsAfterFinished, 0)

@@ -59,6 +59,7 @@ func (c *checker) containers(path *field.Path, scope podScope) {
 	names := uniqueKeys(c, regular, pod.Containers, "name", containerName)
 	for i := range pod.Containers {
 		allCountable = c.container(regular.Index(i), &pod.Containers[i], scope) && allCountable
+		c.nonRoot(path, regular.Index(i), pod, &pod.Containers[i])
 		if pod.Containers[i].RestartPolicy != nil {
 			c.warn(regular.Index(i).Child("restartPolicy"), needsNewHost)
 		}
@@ -68,6 +69,7 @@ func (c *checker) containers(path *field.Path, scope podScope) {
 	for i := range pod.InitContainers {
 		container := &pod.InitContainers[i]
 		allCountable = c.container(init.Index(i), container, scope) && allCountable
+		c.nonRoot(path, init.Index(i), pod, container)
 		c.initContainer(init.Index(i), container)
 		if names.Has(container.Name) {
 			c.add(field.Duplicate(init.Index(i).Child("name"), container.Name))

@@ -1,6 +1,8 @@
 package validation
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -34,6 +36,20 @@ func (c *checker) securityContext(path *field.Path, security *corev1.SecurityCon
 	if !ptr.Deref(security.AllowPrivilegeEscalation, true) && (admin || isPrivileged(security)) {
 		c.forbidden(path, "allowPrivilegeEscalation may not be false in a container that is privileged or has CAP_SYS_ADMIN")
 	}
+}
+
+// nonRoot refuses what the host stores and every kubelet declines to start.
+func (c *checker) nonRoot(podPath, containerPath *field.Path, pod *corev1.PodSpec, container *corev1.Container) {
+	own, shared := orZero(container.SecurityContext), orZero(pod.SecurityContext)
+	if ptr.Deref(cmp.Or(own.RunAsUser, shared.RunAsUser), -1) != 0 || !ptr.Deref(cmp.Or(own.RunAsNonRoot, shared.RunAsNonRoot), false) {
+		return
+	}
+	path := containerPath
+	if own.RunAsUser == nil {
+		path = podPath
+	}
+	c.incomplete(field.Invalid(path.Child("securityContext", "runAsUser"), 0,
+		fmt.Sprintf("may not be 0 while runAsNonRoot is true for container %q", clip(container.Name))))
 }
 
 func (c *checker) podSecurityContext(path *field.Path, security *corev1.PodSecurityContext, pod *corev1.PodSpec) {
