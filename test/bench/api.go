@@ -18,18 +18,21 @@ import (
 // listSamples is few, because one list of a large set is much work.
 const listSamples = 5
 
+// fewJobs is the size of the small set that reads are timed on.
+const fewJobs = 100
+
 func (r *run) reads(ctx context.Context) error {
 	b, err := r.newBatch(ctx, storedJob())
 	if err != nil {
 		return err
 	}
-	if _, err := r.inParallel(ctx, 0, r.samples, b.create); err != nil {
+	if _, err := r.inParallel(ctx, 0, fewJobs, b.create); err != nil {
 		return err
 	}
 	if err := r.settle(ctx); err != nil {
 		return err
 	}
-	return r.recordReads(ctx, b, r.samples)
+	return r.recordReads(ctx, b, fewJobs)
 }
 
 func (r *run) recordReads(ctx context.Context, b *batch, count int) error {

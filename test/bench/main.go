@@ -62,7 +62,7 @@ var (
 
 // scenarios run in this order, those that leave least behind first.
 var scenarios = []scenario{
-	{name: "reads", about: "list, table, selector, render and progress among --samples jobs", sides: servers, measure: (*run).reads},
+	{name: "reads", about: "list, table, selector, render and progress among 100 jobs", sides: servers, measure: (*run).reads},
 	{name: "latency", about: "one create, apply or GET, and create to JobSet", sides: allSides, measure: (*run).latency},
 	{name: "burst", about: "rate and CPU of --burst Torch jobs", sides: allSides, measure: (*run).torchBurst},
 	{name: "mpi", about: "a burst of --samples MPI jobs", sides: allSides, measure: (*run).mpiBurst},
