@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
@@ -80,6 +81,10 @@ func (c *Controller) take(ctx context.Context, due step, r record) error {
 	case stepRelabel:
 		patch := newJobSetPatch(r.jobSet)
 		patch.Metadata.Labels = map[string]string{trainer.JobUIDLabel: string(r.job.UID)}
+		return c.patchJobSet(ctx, r.job, patch)
+	case stepNoteDeadline:
+		patch := newJobSetPatch(r.jobSet)
+		patch.annotate(trainer.DeadlineAnnotation, ptr.Deref(r.job.Spec.ActiveDeadlineSeconds, 0))
 		return c.patchJobSet(ctx, r.job, patch)
 	default:
 		_, err := c.lookUpJobSet(ctx, r)

@@ -27,8 +27,8 @@ func newJobSetPatch(jobSet *jobSetState) *jobSetPatch {
 	return &jobSetPatch{Metadata: metav1.ObjectMeta{ResourceVersion: jobSet.ResourceVersion}}
 }
 
-func (p *jobSetPatch) annotate(key string, generation int64) {
-	metav1.SetMetaDataAnnotation(&p.Metadata, key, strconv.FormatInt(generation, 10))
+func (p *jobSetPatch) annotate(key string, number int64) {
+	metav1.SetMetaDataAnnotation(&p.Metadata, key, strconv.FormatInt(number, 10))
 }
 
 func (p *jobSetPatch) setSuspend(suspend bool) {

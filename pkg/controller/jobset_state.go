@@ -41,6 +41,7 @@ type jobSetState struct {
 	// writtenAt and restoredAt are generations of the job, from annotations.
 	writtenAt   *int64
 	restoredAt  *int64
+	deadline    int64
 	fingerprint string
 	placements  []placement
 	leftovers   []string
@@ -61,8 +62,9 @@ func summarize(jobSet *jobsetv1alpha2.JobSet, now time.Time) *jobSetState {
 		ObjectMeta:  identityOf(jobSet),
 		owner:       ownerOf(jobSet),
 		seen:        now,
-		writtenAt:   generationIn(jobSet.Annotations, trainer.JobGenerationAnnotation),
-		restoredAt:  generationIn(jobSet.Annotations, restoredAnnotation),
+		writtenAt:   numberIn(jobSet.Annotations, trainer.JobGenerationAnnotation),
+		restoredAt:  numberIn(jobSet.Annotations, restoredAnnotation),
+		deadline:    ptr.Deref(numberIn(jobSet.Annotations, trainer.DeadlineAnnotation), 0),
 		fingerprint: jobSet.Annotations[fingerprintAnnotation],
 		placements:  placementsOf(jobSet),
 		leftovers:   strings.Fields(jobSet.Annotations[leftoversAnnotation]),
@@ -98,16 +100,16 @@ func ownerOf(child metav1.Object) owner {
 	return owner{cache.NewObjectName(child.GetNamespace(), ref.Name), ref.UID}
 }
 
-func generationIn(annotations map[string]string, key string) *int64 {
+func numberIn(annotations map[string]string, key string) *int64 {
 	value, isSet := annotations[key]
 	if !isSet {
 		return nil
 	}
-	generation, err := strconv.ParseInt(value, 10, 64)
+	number, err := strconv.ParseInt(value, 10, 64)
 	if err != nil {
 		return nil
 	}
-	return &generation
+	return &number
 }
 
 // countsOf follows the spec's order; that of a JobSet's status is random.

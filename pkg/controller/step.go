@@ -24,6 +24,7 @@ const (
 	stepReleaseGang  step = "release gang"
 	stepMend         step = "mend"
 	stepRelabel      step = "relabel"
+	stepNoteDeadline step = "note deadline"
 	stepLookUp       step = "look up"
 )
 
@@ -85,6 +86,8 @@ func stepTowardsSpec(r record, now time.Time) step {
 		return stepReleaseGang
 	case !jobSet.suspended && r.companionsLost > 0:
 		return stepMend
+	case jobSet.deadline != ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0):
+		return stepNoteDeadline
 	case !jobSet.watched && now.Sub(jobSet.seen) >= watchLag:
 		return stepLookUp
 	}
@@ -93,7 +96,7 @@ func stepTowardsSpec(r record, now time.Time) step {
 
 // missesAnEdit reports whether the job was edited after its JobSet was written.
 func (s *jobSetState) missesAnEdit(job *trainer.TrainJob) bool {
-	editedAt := ptr.Deref(generationIn(job.Annotations, trainer.TemplateGenerationAnnotation), 0)
+	editedAt := ptr.Deref(numberIn(job.Annotations, trainer.TemplateGenerationAnnotation), 0)
 	// A JobSet from another controller has no annotation. The job's status then
 	// stands in, as it does not advance while an edit is waiting.
 	return ptr.Deref(s.writtenAt, job.Status.ObservedGeneration) < editedAt

@@ -13,6 +13,7 @@ func TestNextStep(t *testing.T) {
 	complete := condition(trainer.ConditionComplete, "AllJobsCompleted")
 	deleting := func(r *record) { r.job.DeletionTimestamp = &metav1.Time{Time: testNow} }
 	orphaning := func(r *record) { r.job.Finalizers = []string{metav1.FinalizerOrphanDependents} }
+	deadlineNoted := func(r *record) { r.jobSet.deadline = 7200 }
 	leftovers := func(r *record) { r.jobSet.leftovers = []string{"mark"} }
 	for name, test := range map[string]struct {
 		changes []change
@@ -54,6 +55,9 @@ func TestNextStep(t *testing.T) {
 		"restored, then resumed":         {[]change{userSuspends, restoredHere, userResumes}, stepNone},
 		"restored, then suspended":       {[]change{restoredHere, userSuspends}, stepSuspend},
 		"restored with an idle JobSet":   {[]change{suspendedForLong, restoredHere}, stepUpdate},
+		"deadline added":                 {[]change{deadline(7200)}, stepNoteDeadline},
+		"deadline noted":                 {[]change{deadline(7200), deadlineNoted}, stepNone},
+		"deadline removed":               {[]change{deadlineNoted}, stepNoteDeadline},
 		"label removed":                  {[]change{func(r *record) { r.jobSet.labelled = false }}, stepRelabel},
 		"companion deleted":              {[]change{func(r *record) { r.companionsLost = 1 }}, stepMend},
 		"watch has not delivered it yet": {[]change{func(r *record) { r.jobSet.watched = false }}, stepNone},

@@ -45,6 +45,10 @@ func stamp(jobSet *jobsetv1alpha2.JobSet, job *trainer.TrainJob) error {
 	// A patch could have put them there.
 	delete(jobSet.Annotations, restoredAnnotation)
 	delete(jobSet.Annotations, leftoversAnnotation)
+	delete(jobSet.Annotations, trainer.DeadlineAnnotation)
+	if seconds := job.Spec.ActiveDeadlineSeconds; seconds != nil {
+		metav1.SetMetaDataAnnotation(&jobSet.ObjectMeta, trainer.DeadlineAnnotation, strconv.FormatInt(*seconds, 10))
+	}
 	return nil
 }
 

@@ -25,6 +25,7 @@ const (
 	unchanged      outcome = ""
 	nowRunning     outcome = "runs on; its JobSet was resumed or changed after the snapshot, so the job's spec may be behind"
 	nowSuspended   outcome = "is suspended, as its JobSet is"
+	newDeadline    outcome = "has the deadline, or lack of one, that it was given after the snapshot"
 	failedGone     outcome = "is marked Failed: it ended or was deleted after the snapshot"
 	failedReshaped outcome = "is marked Failed: it was resized after the snapshot, and its JobSet runs on without it"
 )
@@ -59,7 +60,12 @@ func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
 	ahead := jobSetGeneration > job.Generation
 	suspended := ptr.Deref(host.jobSet.Spec.Suspend, false)
 	outdated := jobSetGeneration < generationIn(job.Annotations, trainer.TemplateGenerationAnnotation)
+	deadlineChanged := takeDeadline(job, host.jobSet)
 	if !ahead && suspended == job.Spec.Suspended() && (suspended || !outdated) {
+		if deadlineChanged {
+			job.Generation++
+			return newDeadline
+		}
 		return unchanged
 	}
 	if !suspended && host.rendered != nil && !sameSize(host.rendered, host.jobSet) {
@@ -82,6 +88,19 @@ func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
 	}
 	delete(job.Annotations, trainer.TemplateGenerationAnnotation)
 	return nowRunning
+}
+
+// takeDeadline gives the job the deadline that its JobSet records, and reports whether that is another.
+func takeDeadline(job *trainer.TrainJob, jobSet *jobsetv1alpha2.JobSet) bool {
+	seconds, err := strconv.ParseInt(jobSet.Annotations[trainer.DeadlineAnnotation], 10, 64)
+	if err != nil || seconds == ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0) {
+		return false
+	}
+	job.Spec.ActiveDeadlineSeconds = nil
+	if seconds > 0 {
+		job.Spec.ActiveDeadlineSeconds = &seconds
+	}
+	return true
 }
 
 func fail(job *trainer.TrainJob, why outcome, now time.Time) outcome {

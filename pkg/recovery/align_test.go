@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
@@ -84,5 +85,17 @@ func TestAlign(t *testing.T) {
 				t.Errorf("a second restore says %q", again)
 			}
 		})
+	}
+}
+
+func TestAlignKeepsTheLatestDeadline(t *testing.T) {
+	for noted, want := range map[string]int64{"": 60, "60": 60, "0": 0, "7200": 7200} {
+		job := &trainer.TrainJob{ObjectMeta: metav1.ObjectMeta{Generation: 2}, Spec: trainer.TrainJobSpec{ActiveDeadlineSeconds: new(int64(60))}}
+		jobSet := jobSetOf(2, false, 2)
+		jobSet.Annotations[trainer.DeadlineAnnotation] = noted
+		result := align(job, evidence{jobSet: jobSet}, time.Now())
+		if got := ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0); got != want || (result == newDeadline) != (want != 60) {
+			t.Errorf("a JobSet that notes %q leaves a deadline of %d and says %q, want %d", noted, got, result, want)
+		}
 	}
 }

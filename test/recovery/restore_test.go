@@ -61,7 +61,9 @@ spec: {policyName: interrupt, validationActions: [Deny]}
 func TestRestoreOfAnOlderSnapshot(t *testing.T) {
 	s := newSite(t)
 	s.Apply(t, s.namespace, workloadCRD)
-	s.create(newJob("steady", torch, false))
+	steady := newJob("steady", torch, false)
+	steady.Spec.ActiveDeadlineSeconds = new(int64(3600))
+	s.create(steady)
 	s.create(newJob("deleted", torch, false))
 	s.create(newJob("ended", torch, false))
 	s.create(newJob("paused", torch, false))
@@ -71,6 +73,8 @@ func TestRestoreOfAnOlderSnapshot(t *testing.T) {
 	s.awaitPhase("ended", trainer.PhaseRunning)
 	older := s.backup()
 
+	s.kubectl("patch", "trainjob", "steady", "--type=merge", "-p", `{"spec":{"activeDeadlineSeconds":null}}`)
+	s.kubectl("wait", "jobset/steady", `--for=jsonpath={.metadata.annotations.trainer\.kubeflow\.org/active-deadline-seconds}=0`, "--timeout=2m")
 	s.kubectl("delete", "trainjob", "deleted", "deleted-waiting")
 	s.EndPods(t, s.namespace, "jobset.sigs.k8s.io/jobset-name=ended", 0, "")
 	s.kubectl("patch", "trainjob", "paused", "--type=merge", "-p", `{"spec":{"suspend":true}}`)
@@ -122,6 +126,9 @@ func TestRestoreOfAnOlderSnapshot(t *testing.T) {
 		"ended": trainer.PhaseComplete, "deleted": trainer.PhaseFailed, "deleted-waiting": trainer.PhaseFailed,
 	} {
 		s.awaitPhase(name, phase)
+	}
+	if deadline := s.kubectl("get", "trainjob", "steady", "-o=jsonpath={.spec.activeDeadlineSeconds}"); deadline != "" {
+		t.Errorf("the removed deadline is back, at %s seconds", deadline)
 	}
 	s.unharmed(before, "workloads")
 	cluster.Must(t, s.Restart(t.Context(), cluster.ControllerManager))

@@ -22,6 +22,10 @@ const (
 	// wrote a JobSet's spec. Comparing generations, not rendered output, keeps a
 	// new release of this server from finding a running JobSet outdated.
 	JobGenerationAnnotation = GroupName + "/trainjob-generation"
+	// DeadlineAnnotation is the job's activeDeadlineSeconds, or 0 once that has
+	// been removed. With it a restore cannot bring back a deadline that would
+	// stop the JobSet.
+	DeadlineAnnotation = GroupName + "/active-deadline-seconds"
 )
 
 // Labels on a runtime.
