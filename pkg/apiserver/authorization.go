@@ -2,7 +2,6 @@ package apiserver
 
 import (
 	"context"
-	"net/http"
 
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"k8s.io/apiserver/pkg/authorization/authorizerfactory"
@@ -36,14 +35,6 @@ func applyAuthorization(c *genericapiserver.Config, h *host) error {
 		union.NamedAuthorizer{AuthorizerName: "kubernetes.io/always-allow-paths", Authorizer: health},
 		union.NamedAuthorizer{AuthorizerName: "kubernetes.io/webhook", Authorizer: delegated},
 	)
-
-	// Only the handler chain repeats a question that the host has answered. The
-	// create that an apply implies, and a policy's checks, keep the exact authorizer.
-	c.BuildHandlerChainFunc = func(handler http.Handler, c *genericapiserver.Config) http.Handler {
-		chain := *c
-		chain.Authorization.Authorizer = anyNameFirst(c.Authorization.Authorizer)
-		return genericapiserver.DefaultBuildHandlerChain(withDocumentCheck(handler, c.MaxRequestBodyBytes), &chain)
-	}
 	return err
 }
 

@@ -6,6 +6,7 @@ package apiserver
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"sync"
 
 	genericapiserver "k8s.io/apiserver/pkg/server"
@@ -67,6 +68,7 @@ func (s *server) build(ctx context.Context) error {
 	factory := informers.NewSharedInformerFactory(s.host.client, 0)
 	self := &loopback{}
 	c.LoopbackClientConfig = self.config()
+	c.BuildHandlerChainFunc = handlerChain
 	applyOpenAPI(c)
 	for _, apply := range []func() error{
 		func() error { return o.Generic.ApplyTo(c) },
@@ -93,6 +95,15 @@ func (s *server) build(ctx context.Context) error {
 		return err
 	}
 	return s.generic.InstallAPIGroup(apiGroup(s.registry))
+}
+
+// handlerChain is the library's filters, with ours innermost.
+func handlerChain(api http.Handler, c *genericapiserver.Config) http.Handler {
+	// Only the chain repeats a question that the host has answered. The create
+	// that an apply implies, and a policy's checks, keep the exact authorizer.
+	chain := *c
+	chain.Authorization.Authorizer = anyNameFirst(c.Authorization.Authorizer)
+	return genericapiserver.DefaultBuildHandlerChain(withDocumentCheck(withWatchBatching(api), c.MaxRequestBodyBytes), &chain)
 }
 
 // applyServing opens the port, with a certificate of our own unless the operator gave one.
