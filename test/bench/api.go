@@ -54,24 +54,6 @@ func (r *run) recordReads(ctx context.Context, b *batch, count int) error {
 		r.recordRate(ctx, fmt.Sprintf("Progress reports of one job at %d jobs", count), 10*r.samples, report))
 }
 
-// progressReporter starts a job, and returns an operation that reports as its pod.
-func (r *run) progressReporter(ctx context.Context) (operation, error) {
-	b, pods, err := r.startJob(ctx, 1)
-	if err != nil {
-		return nil, err
-	}
-	token, err := r.cluster.BoundToken(ctx, &pods[0])
-	if err != nil {
-		return nil, err
-	}
-	pod, err := r.cluster.WithToken(b.namespace, token)
-	return func(ctx context.Context, i int) error {
-		report := fmt.Appendf(nil, `{"trainerStatus":{"lastUpdatedTime":%q,"progressPercentage":%d,"metrics":[{"name":"step","value":"%d"}]}}`,
-			time.Now().Format(time.RFC3339), i%100, i)
-		return send(ctx, request(pod, http.MethodPost, b.item(0)+"/progress").Body(report))
-	}, err
-}
-
 func (r *run) api(ctx context.Context) error {
 	b, err := r.newBatch(ctx, storedJob())
 	if err != nil {

@@ -64,6 +64,7 @@ var (
 var scenarios = []scenario{
 	{name: "reads", about: "list, table, selector, render and progress among 100 jobs", sides: servers, measure: (*run).reads},
 	{name: "latency", about: "one create, apply or GET, and create to JobSet", sides: allSides, measure: (*run).latency},
+	{name: "flood", about: "create to JobSet while one job floods the server with progress reports", sides: onlyOurs, measure: (*run).flood},
 	{name: "burst", about: "rate and CPU of --burst Torch jobs", sides: allSides, measure: (*run).torchBurst},
 	{name: "mpi", about: "a burst of --samples MPI jobs", sides: allSides, measure: (*run).mpiBurst},
 	{name: "script", about: "a burst of --samples jobs with a 100 KB script", sides: allSides, measure: (*run).scriptBurst},
