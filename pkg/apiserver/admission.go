@@ -13,6 +13,8 @@ import (
 	genericoptions "k8s.io/apiserver/pkg/server/options"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/informers"
+
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/reapply"
 )
 
 // newAdmissionOptions returns the plugins that the host would run for a CRD.
@@ -42,7 +44,7 @@ func (s *server) applyAdmission(ctx context.Context, c *genericapiserver.Config,
 	if err != nil {
 		return err
 	}
-	c.AdmissionControl = admission.NewChainHandler(newJobSetGate(ctx, s.host), c.AdmissionControl)
+	c.AdmissionControl = admission.NewChainHandler(reapply.KeepEmptyObjects{}, newJobSetGate(ctx, s.host), c.AdmissionControl)
 	return nil
 }
 

@@ -29,6 +29,18 @@ func applyAs(t *testing.T, namespace, manager, manifest string, flags ...string)
 	return result.Stdout
 }
 
+// awaitNextSecond lets a new stamp show: times are whole seconds.
+func awaitNextSecond(t *testing.T) {
+	t.Helper()
+	began := metav1.Now().Unix()
+	cluster.Eventually(t, func() error {
+		if metav1.Now().Unix() == began {
+			return errors.New("still the same second")
+		}
+		return nil
+	})
+}
+
 func TestManagersConflictAcrossVersions(t *testing.T) {
 	eachVersionPair(t, func(t *testing.T, namespace, first, second string) {
 		applyAs(t, namespace, "one", versionedJob(first, "suspend: true", podPatch(first, "{nodeSelector: {pool: a}, tolerations: [{key: a}]}")))
@@ -115,14 +127,7 @@ func TestApplyingAgainChangesNothing(t *testing.T) {
 		applyAs(t, namespace, "labeller", "{apiVersion: trainer.kubeflow.org/"+other+", kind: TrainJob, metadata: {name: job, labels: {a: b}}}")
 		before := shared.Kubectl(t, append([]string{"-n", namespace, "get", "trainjobs." + version + ".trainer.kubeflow.org", "job"}, whole...)...)
 
-		// Times are whole seconds, so a new stamp would not show any sooner.
-		appliedAt := metav1.Now().Unix()
-		cluster.Eventually(t, func() error {
-			if metav1.Now().Unix() == appliedAt {
-				return errors.New("still the same second")
-			}
-			return nil
-		})
+		awaitNextSecond(t)
 		if after := applyAs(t, namespace, "gitops", manifest, whole...); after != before {
 			t.Errorf("the second apply changed the job:\n%s", cmp.Diff(before, after))
 		}

@@ -1,11 +1,14 @@
 // Package reapply mends the cases in which the generic field manager would
-// change an object when the same manifest is applied again.
+// lose part of a manifest, or change an object when the same one is applied again.
 package reapply
 
 import (
+	"bytes"
+	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 )
 
 // KeepManagerOrder puts an updated object's managers back in their stored order.
@@ -34,4 +37,16 @@ func IndexOf(entries []metav1.ManagedFieldsEntry, entry metav1.ManagedFieldsEntr
 	return slices.IndexFunc(entries, func(e metav1.ManagedFieldsEntry) bool {
 		return e.Manager == entry.Manager && e.Operation == entry.Operation && e.APIVersion == entry.APIVersion && e.Subresource == entry.Subresource
 	})
+}
+
+// FieldsOf decodes what a manager owns.
+func FieldsOf(entry metav1.ManagedFieldsEntry) (*fieldpath.Set, error) {
+	fields := fieldpath.NewSet()
+	if entry.FieldsV1 == nil {
+		return fields, nil
+	}
+	if err := fields.FromJSON(bytes.NewReader(entry.FieldsV1.GetRawBytes())); err != nil {
+		return nil, fmt.Errorf("reading the fields of manager %q: %w", entry.Manager, err)
+	}
+	return fields, nil
 }

@@ -4,10 +4,8 @@
 package trainingruntime
 
 import (
-	"context"
 	"fmt"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apiserver/pkg/registry/generic"
 	genericregistry "k8s.io/apiserver/pkg/registry/generic/registry"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer/install"
-	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/reapply"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/table"
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/registry/verdict"
 )
@@ -97,7 +94,3 @@ var (
 
 func (r *runtimeREST) ShortNames() []string { return []string{shortNames[r.kind.Name]} }
 func (*runtimeREST) Categories() []string   { return []string{table.Category} }
-
-func (r *runtimeREST) Update(ctx context.Context, name string, objInfo rest.UpdatedObjectInfo, validateCreate rest.ValidateObjectFunc, validateUpdate rest.ValidateObjectUpdateFunc, forceAllowCreate bool, options *metav1.UpdateOptions) (runtime.Object, bool, error) {
-	return r.Store.Update(ctx, name, rest.WrapUpdatedObjectInfo(objInfo, reapply.RestoreEmptyObjects), validateCreate, validateUpdate, forceAllowCreate, options)
-}

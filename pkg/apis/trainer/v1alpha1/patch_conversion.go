@@ -38,6 +38,8 @@ func patchDepths(patch *trainer.Patch) (needed, usual int) {
 	switch {
 	case len(patch.Jobs) > 0:
 		return 3, 3
+	case patch.Metadata != nil && patch.Manager == trainer.KueuePatchManager:
+		return 2, 3
 	case patch.Metadata != nil:
 		return 2, 2
 	default:
