@@ -53,13 +53,14 @@ func TestMain(m *testing.M) {
 
 // fakeAPI serves the job "llama" in the namespace "default", and what belongs to it.
 type fakeAPI struct {
-	t      *testing.T
-	job    v1alpha1.TrainJob
-	pinned v1alpha1.TrainingRuntime
-	jobSet jobsetv1alpha2.JobSet
-	jobs   []batchv1.Job
-	pods   []*corev1.Pod
-	events []corev1.Event
+	t       *testing.T
+	job     v1alpha1.TrainJob
+	pinned  v1alpha1.TrainingRuntime
+	jobSet  jobsetv1alpha2.JobSet
+	jobs    []batchv1.Job
+	pods    []*corev1.Pod
+	events  []corev1.Event
+	service *corev1.Service
 	// workload is YAML. Without one, Kueue is not installed.
 	workload  string
 	forbidden []string
@@ -168,6 +169,8 @@ func (f *fakeAPI) answer(r *http.Request, resource, target string) any {
 		return f.pinned
 	case target == "jobsets/llama":
 		return f.jobSet
+	case target == "services/llama" && f.service != nil:
+		return f.service
 	case target == "jobs":
 		return batchv1.JobList{Items: f.jobs}
 	case target == "events":

@@ -32,7 +32,7 @@ type scope int
 const (
 	jobOnly scope = iota
 	podsOnly
-	// podsAndCauses adds the events and the Workload that explain a wait.
+	// podsAndCauses adds the events, Service and Workload that explain a wait.
 	podsAndCauses
 )
 
@@ -46,7 +46,7 @@ type observer struct {
 	pinned    *v1alpha1.TrainingRuntime
 	pinnedErr error
 
-	job, jobSet, jobs, pods, events, workloads *mirror
+	job, jobSet, jobs, pods, events, service, workloads *mirror
 }
 
 // observe reads the job that arg names. It fails only if the job itself cannot be read.
@@ -93,6 +93,10 @@ func (o *observer) mirrorPods() {
 func (o *observer) mirrorCauses() {
 	events := o.cluster.core.Events(o.cluster.namespace)
 	o.events = mirrorList("events", metav1.ListOptions{FieldSelector: "type=" + corev1.EventTypeWarning}, events.List, events.Watch)
+	services, name := o.cluster.core.Services(o.cluster.namespace), o.served.Name
+	o.service = mirrorOne("Services", name, func(ctx context.Context) (runtime.Object, error) {
+		return services.Get(ctx, name, metav1.GetOptions{})
+	}, services.Watch)
 	if queueOf(o.served) != "" {
 		workloads := o.cluster.workloads()
 		o.workloads = mirrorList("Kueue's Workloads", workloadsOf(o.served), workloads.List, workloads.Watch)
@@ -100,7 +104,7 @@ func (o *observer) mirrorCauses() {
 }
 
 func (o *observer) mirrors() []*mirror {
-	return slices.DeleteFunc([]*mirror{o.job, o.jobSet, o.jobs, o.pods, o.events, o.workloads}, func(m *mirror) bool { return m == nil })
+	return slices.DeleteFunc([]*mirror{o.job, o.jobSet, o.jobs, o.pods, o.events, o.service, o.workloads}, func(m *mirror) bool { return m == nil })
 }
 
 func (o *observer) load(ctx context.Context) {
@@ -200,6 +204,9 @@ func (o *observer) snapshot() (*snapshot, error) {
 
 	events, _ := contents[*corev1.Event](o.events)
 	s.warnings = latestByObject(events)
+	if services, _ := contents[*corev1.Service](o.service); len(services) > 0 {
+		s.service = services[0]
+	}
 	workloads, workloadKnown, err := decodedContents[workload](o.workloads)
 	if err != nil {
 		return nil, err
@@ -228,7 +235,9 @@ func (o *observer) notes(s *snapshot) []string {
 		o.workloads: "the reason for a wait in the queue is missing",
 	}
 	for _, m := range o.mirrors() {
-		note(m.resource, m.problem(), consequences[m])
+		if consequence, matters := consequences[m]; matters {
+			note(m.resource, m.problem(), consequence)
+		}
 	}
 	if s.step(launcherStep) != nil {
 		note("trainjobs/runtime", o.pinnedErr, "ranks leave out the launcher")

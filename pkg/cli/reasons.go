@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 )
@@ -35,7 +37,7 @@ func (s *snapshot) reasons() []string {
 	case s.job.Spec.ManagedBy == trainer.ManagedByMultiKueue:
 		return append(s.conditionReasons(), "MultiKueue runs the job on a worker cluster, where its pods are.")
 	}
-	reasons := slices.Concat(s.conditionReasons(), s.creationReasons(), s.podReasons())
+	reasons := slices.Concat(s.conditionReasons(), s.creationReasons(), s.serviceReasons(), s.podReasons())
 	if s.jobSet != nil && s.jobSet.Status.Restarts > 0 {
 		reasons = append(reasons, fmt.Sprintf("The whole job has restarted %s.", count(int(s.jobSet.Status.Restarts), "time")))
 	}
@@ -46,7 +48,7 @@ func (s *snapshot) reasons() []string {
 }
 
 func (s *snapshot) failureReasons() []string {
-	reasons := s.podReasons()
+	reasons := append(s.podReasons(), s.serviceReasons()...)
 	failed := s.job.Status.FinalCondition()
 	if failed.Reason == "DeadlineExceeded" && s.job.Spec.ActiveDeadlineSeconds != nil {
 		return append([]string{fmt.Sprintf("The job ran past its deadline of %s (DeadlineExceeded).", count(int(*s.job.Spec.ActiveDeadlineSeconds), "second"))}, reasons...)
@@ -91,6 +93,19 @@ func (s *snapshot) creationReasons() []string {
 		}
 	}
 	return reasons
+}
+
+// serviceReasons reports an ordinary Service with the job's name. JobSet takes
+// it for the headless one that it would make, and says nothing.
+func (s *snapshot) serviceReasons() []string {
+	if s.jobSet == nil || s.service == nil || s.service.Spec.ClusterIP == corev1.ClusterIPNone {
+		return nil
+	}
+	network := ptr.Deref(s.jobSet.Spec.Network, jobsetv1alpha2.Network{})
+	if !ptr.Deref(network.EnableDNSHostnames, true) || cmp.Or(network.Subdomain, s.job.Name) != s.service.Name {
+		return nil
+	}
+	return []string{fmt.Sprintf("The pods cannot find each other, because Service %s is not the job's. Submit the job under another name.", s.service.Name)}
 }
 
 // refusal drops the preamble that names an object which never came to exist.

@@ -28,8 +28,9 @@ const (
 type snapshot struct {
 	job     *trainer.TrainJob
 	deleted bool
-	// jobSet and workload are nil if there is none or it is not known.
+	// jobSet, service and workload are nil if there is none or it is not known.
 	jobSet   *jobsetv1alpha2.JobSet
+	service  *corev1.Service
 	workload *workload
 	steps    []*step
 	// warnings holds the latest Warning event about each object.

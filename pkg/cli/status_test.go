@@ -76,6 +76,11 @@ trainerStatus: {progressPercentage: 45, estimatedRemainingSeconds: 840, lastUpda
 			end(pods[731], 137, "OOMKilled", 280)
 			f.set(&f.job.Status, failedStatus)
 		},
+		"foreign-service": func(f *fakeAPI) {
+			f.addNodes(2)
+			f.set(&f.job.Status, runningStatus)
+			f.service = &corev1.Service{ObjectMeta: childOf("", "llama"), Spec: corev1.ServiceSpec{ClusterIP: "192.0.2.1"}}
+		},
 		"failed-pods-gone": func(f *fakeAPI) {
 			f.addNodes(2)
 			f.pods = nil
@@ -144,7 +149,7 @@ trainerStatus: {progressPercentage: 45, estimatedRemainingSeconds: 840, lastUpda
 			f := newFakeAPI(t)
 			arrange(f)
 			expectGolden(t, f.run("status", "llama").String())
-			if f.requests > 7 {
+			if f.requests > 8 {
 				t.Errorf("made %d requests, want one for each kind of object", f.requests)
 			}
 		})
