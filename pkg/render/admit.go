@@ -98,6 +98,9 @@ func missingRuntime(job *trainer.TrainJob) field.ErrorList {
 // is nil on create. Any field may change, because jobs keep their pinned copy.
 func AdmitRuntime(rt, old *trainer.Runtime) (warnings []string, errs field.ErrorList) {
 	warnings, errs = validation.ValidateRuntime(rt)
+	if len(errs) == 0 {
+		warnings = append(warnings, pluginObjections(rt)...)
+	}
 	if old == nil {
 		return append(warnings, deprecation(rt)...), append(errs, validation.ValidateMetadata(&rt.ObjectMeta)...)
 	}
@@ -106,6 +109,16 @@ func AdmitRuntime(rt, old *trainer.Runtime) (warnings []string, errs field.Error
 		errs = validation.Without(errs, known)
 	}
 	return warnings, errs
+}
+
+// pluginObjections tells a runtime's author what its users would otherwise be the first to see.
+func pluginObjections(rt *trainer.Runtime) (warnings []string) {
+	for _, err := range build(&trainer.TrainJob{}, &rt.Spec, Settings{}).errs {
+		if err.Field == runtimeRefField.String() {
+			warnings = append(warnings, "jobs on this runtime are refused: "+err.Detail)
+		}
+	}
+	return warnings
 }
 
 func deprecation(rt *trainer.Runtime) []string {

@@ -55,6 +55,26 @@ func TestAdmitVariations(t *testing.T) {
 	}
 }
 
+func TestJobsAreCheckedOnARuntimeThatWasNot(t *testing.T) {
+	for _, replicas := range []string{"0", "-1"} {
+		pair := pairWith(t, "replicatedJob: {replicas: "+replicas+"}")
+		pair.Runtime.Labels = map[string]string{trainer.GroupName + "/webhook-validation": "disabled"}
+		_, errs := render.AdmitRuntime(pair.Runtime, nil)
+		wantVerdict(t, errs, "")
+		_, _, errs = render.AdmitJob(pair.Job, nil, pair.Runtime, admitSettings)
+		wantVerdict(t, errs, "replicas: Invalid value: "+replicas+":")
+	}
+}
+
+func TestHugeVariableDrawsAWarning(t *testing.T) {
+	pair := pairWith(t, "trainer: {env: [{name: A, value: "+strings.Repeat("a", 128<<10)+"}]}")
+	_, warnings, errs := render.AdmitJob(pair.Job, nil, pair.Runtime, admitSettings)
+	wantVerdict(t, errs, "")
+	if len(warnings) != 1 || !strings.HasPrefix(warnings[0], "spec.trainer.env[0].value: Linux") {
+		t.Errorf("got warnings %q", warnings)
+	}
+}
+
 func TestAdmitReportsEveryFaultOnce(t *testing.T) {
 	pair := pairWith(t, `
 metadata: {name: aaaaaaaaaabbbbbbbbbbccccccccccddddddddddeeeeeeeeee, labels: {a: b c}}

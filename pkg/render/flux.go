@@ -51,6 +51,9 @@ func flux(d *draft) {
 	pod := podOf(d.workers)
 	d.requireOneReplica("Flux", d.workers)
 	d.expectAddresses("Flux")
+	if pod.HostNetwork {
+		d.warn(runtimeRefField, "under hostNetwork a pod has its node's host name, by which a Flux broker cannot find its rank")
+	}
 	if containerNamed(pod.InitContainers, fluxInstaller) != nil {
 		d.refuseRuntime(fmt.Sprintf("job %q has an init container %q, a name that is reserved for Flux", d.workers.Name, fluxInstaller))
 	}

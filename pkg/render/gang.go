@@ -53,11 +53,14 @@ func (d *draft) gangMembers() []*jobsetv1alpha2.ReplicatedJob {
 		return []*jobsetv1alpha2.ReplicatedJob{d.main}
 	}
 	// A job depends only on earlier ones, so one pass backwards finds all that the nodes wait for.
-	jobs, awaited := d.jobs(), sets.New[string]()
+	jobs, awaited, completed := d.jobs(), sets.New[string](), sets.New[string]()
 	for i := len(jobs) - 1; i >= 0; i-- {
 		if &jobs[i] == d.main || awaited.Has(jobs[i].Name) {
 			for _, dependency := range jobs[i].DependsOn {
 				awaited.Insert(dependency.Name)
+				if dependency.Status == jobsetv1alpha2.DependencyComplete {
+					completed.Insert(dependency.Name)
+				}
 			}
 		}
 	}
@@ -73,7 +76,9 @@ func (d *draft) gangMembers() []*jobsetv1alpha2.ReplicatedJob {
 	var members []*jobsetv1alpha2.ReplicatedJob
 	for i := range jobs {
 		job := &jobs[i]
-		later := slices.ContainsFunc(job.DependsOn, func(on jobsetv1alpha2.DependsOn) bool { return !awaited.Has(on.Name) })
+		later := slices.ContainsFunc(job.DependsOn, func(on jobsetv1alpha2.DependsOn) bool {
+			return !awaited.Has(on.Name) || on.Status == jobsetv1alpha2.DependencyComplete && !completed.Has(on.Name)
+		})
 		if !later && !awaited.Has(job.Name) && !endsEarly.Has(job.Name) && *job.Template.Spec.Parallelism > 0 {
 			members = append(members, job)
 		}

@@ -20,6 +20,7 @@ func TestGangHoldsOnlyPodsThatCanStartTogether(t *testing.T) {
 		"a server that they await":   {jobs: []step{data, after(trainerStep, "data", "Ready")}, members: "node", pods: 3},
 		"a job after the nodes":      {jobs: []step{trainerStep, after(side, "node", "Complete")}, members: "node", pods: 3},
 		"a job beside the nodes":     {jobs: []step{data, after(side, "data", "Complete"), after(trainerStep, "data", "Complete")}, members: "side node", pods: 4},
+		"a job after that server":    {jobs: []step{data, after(trainerStep, "data", "Ready"), after(side, "data", "Complete")}, members: "node", pods: 3},
 		"a job after one beside":     {jobs: []step{trainerStep, data, after(side, "data", "Ready")}, members: "node data", pods: 4},
 		"a step before the launcher": {policy: "mpi: {}", jobs: []step{data, workerStep, after(launcherStep, "data", "Complete")}, members: "node", pods: 3},
 		"fewer completions":          {jobs: []step{trainerStep, {name: "side", job: "parallelism: 5, completions: 2"}}, members: "node side", pods: 5},

@@ -120,6 +120,9 @@ func (d *draft) checkMPIJobs() {
 	if c := nodeContainer(d.launcher); c != nil && d.launcherIsNode && gpusOf(c.Resources) != d.gpus {
 		d.warn(runtimeRefField, "the launcher is a node with %d GPUs, but gets the slots of a worker with %d", gpusOf(c.Resources), d.gpus)
 	}
+	if c := nodeContainer(d.workers); c != nil && d.workerPods() == 0 && d.gpus == 0 && gpusOf(c.Resources) > 0 {
+		d.warn(numNodesField, "the only node is the launcher, to which the runtime gives none of a worker's GPUs; ask for them in resourcesPerNode")
+	}
 }
 
 // mpiSlots gives each GPU a slot unless a count is stated. The policy's 1 is its default, and states nothing.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -52,6 +53,19 @@ func (d *draft) expectAddresses(framework string) {
 	if d.workers != nil && ptr.Deref(d.workers.Template.Spec.CompletionMode, batchv1.IndexedCompletion) != batchv1.IndexedCompletion {
 		d.warn(runtimeRefField, "job %q is not Indexed, so its pods lack the ranks and host names that %s needs", d.workers.Name, framework)
 	}
+	for _, job := range []*jobsetv1alpha2.ReplicatedJob{d.launcher, d.workers} {
+		if job != nil && !usesClusterDNS(podOf(job)) {
+			d.warn(runtimeRefField, "job %q uses its node's DNS, so the host names given to %s will not resolve; set dnsPolicy: ClusterFirstWithHostNet", job.Name, framework)
+		}
+	}
+}
+
+// usesClusterDNS trusts a pod that names its own servers.
+func usesClusterDNS(pod *corev1.PodSpec) bool {
+	if cmp.Or(pod.DNSPolicy, corev1.DNSClusterFirst) == corev1.DNSClusterFirst {
+		return !pod.HostNetwork
+	}
+	return pod.DNSPolicy != corev1.DNSDefault
 }
 
 // openRendezvousPort keeps an entry that is already there, whose name a probe may use.

@@ -65,10 +65,17 @@ func TestWarnings(t *testing.T) {
 		"may go unused":                  {runtime: "mlPolicy: {mpi: {}}", jobs: []step{workerStep, {name: "launcher"}}, trainer: "command: [mpirun]"},
 		"group-readable":                 {runtime: "mlPolicy: {mpi: {}}", jobs: []step{workerStep, {name: "launcher", role: "trainer", pod: "securityContext: {fsGroup: 5}"}}},
 		"gets the slots of a worker":     {runtime: "mlPolicy: {numNodes: 2, mpi: {runLauncherAsNode: true}}", jobs: []step{{name: "node", container: "resources: {limits: {nvidia.com/gpu: 2}}"}, launcherStep}},
-		"is not split":                   {runtime: fluxPolicy, trainer: "command: [python train.py]"},
-		"leave 1 of a node's 4 GPUs":     {runtime: fluxPolicy, trainer: "numProcPerNode: 3, resourcesPerNode: {limits: {nvidia.com/gpu: 4}}"},
-		"valueFrom is ignored":           {runtime: fluxPolicy, trainer: "env: [{name: FLUX_VIEW_IMAGE, valueFrom: {configMapKeyRef: {key: k}}}]"},
-		"retries single pods":            {runtime: fluxPolicy, jobs: []step{{name: "node", role: "trainer", job: "backoffLimit: 3"}}, trainer: "numNodes: 2"},
+		"uses its node's DNS":            {runtime: torchPolicy, jobs: []step{{name: "node", role: "trainer", pod: "hostNetwork: true"}}},
+		"cannot find its rank":           {runtime: fluxPolicy, jobs: []step{{name: "node", role: "trainer", pod: "hostNetwork: true, dnsPolicy: ClusterFirstWithHostNet"}}},
+		"the only node is the launcher":  {runtime: "mlPolicy: {numNodes: 1, mpi: {runLauncherAsNode: true}}", jobs: []step{{name: "node", container: "resources: {limits: {nvidia.com/gpu: 2}}"}, launcherStep}},
+		"only one pod of job": {
+			runtime: torchPolicy, trainer: "numNodes: 2", jobSet: "volumeClaimPolicies: [{templates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOncePod]}}]}]",
+			jobs: []step{{name: "node", role: "trainer", container: "volumeMounts: [{name: data, mountPath: /data}]"}},
+		},
+		"is not split":               {runtime: fluxPolicy, trainer: "command: [python train.py]"},
+		"leave 1 of a node's 4 GPUs": {runtime: fluxPolicy, trainer: "numProcPerNode: 3, resourcesPerNode: {limits: {nvidia.com/gpu: 4}}"},
+		"valueFrom is ignored":       {runtime: fluxPolicy, trainer: "env: [{name: FLUX_VIEW_IMAGE, valueFrom: {configMapKeyRef: {key: k}}}]"},
+		"retries single pods":        {runtime: fluxPolicy, jobs: []step{{name: "node", role: "trainer", job: "backoffLimit: 3"}}, trainer: "numNodes: 2"},
 	} {
 		t.Run(want, func(t *testing.T) {
 			if warnings := s.render(t).Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], want) {

@@ -32,6 +32,7 @@ func resolve(job *trainer.TrainJob, rt *trainer.TrainingRuntimeSpec, s Settings)
 	jobSet.Annotations = maps.Clone(template.Annotations)
 	template.Spec.DeepCopyInto(&jobSet.Spec)
 	jobSet.Spec.Suspend = new(job.Spec.Suspended())
+	nameCoreGroup(&jobSet.Spec)
 	d.plan = &Plan{JobSet: jobSet}
 
 	d.layout = layoutOf(d.jobs(), d.trainer.NumNodes, rt.MLPolicy)
@@ -40,6 +41,7 @@ func resolve(job *trainer.TrainJob, rt *trainer.TrainingRuntimeSpec, s Settings)
 
 	d.warnOfUnusedInput()
 	d.sizeJobs()
+	d.warnOfExclusiveClaims()
 	for i := range d.jobs() {
 		d.overrideTrainer(&d.jobs()[i])
 	}
@@ -48,6 +50,31 @@ func resolve(job *trainer.TrainJob, rt *trainer.TrainingRuntimeSpec, s Settings)
 		d.overrideInitializer(trainer.ModelInitializerStep, "model", initializer.Model)
 	}
 	return d
+}
+
+// nameCoreGroup spells out the empty API group of each claim's data source.
+// Left out, it is encoded as null, which JobSet's schema refuses.
+func nameCoreGroup(spec *jobsetv1alpha2.JobSetSpec) {
+	name := func(claim *corev1.PersistentVolumeClaimSpec) {
+		if source := claim.DataSource; source != nil && source.APIGroup == nil {
+			source.APIGroup = new("")
+		}
+		if source := claim.DataSourceRef; source != nil && source.APIGroup == nil {
+			source.APIGroup = new("")
+		}
+	}
+	for _, policy := range spec.VolumeClaimPolicies {
+		for i := range policy.Templates {
+			name(&policy.Templates[i].Spec)
+		}
+	}
+	for i := range spec.ReplicatedJobs {
+		for _, volume := range podOf(&spec.ReplicatedJobs[i]).Volumes {
+			if volume.Ephemeral != nil && volume.Ephemeral.VolumeClaimTemplate != nil {
+				name(&volume.Ephemeral.VolumeClaimTemplate.Spec)
+			}
+		}
+	}
 }
 
 func (d *draft) overrideTrainer(job *jobsetv1alpha2.ReplicatedJob) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 )
@@ -36,6 +37,26 @@ func (d *draft) warnOfUnusedInput() {
 		written := podOf(&d.runtime.Template.Spec.ReplicatedJobs[i]).Tolerations
 		if dropped := firstDroppedToleration(written, kept); dropped != nil {
 			d.warn(runtimeRefField, "a patch replaces the tolerations of job %q, and drops the runtime's toleration of %q", d.jobs()[i].Name, dropped.Key)
+		}
+	}
+}
+
+// warnOfExclusiveClaims names each claim that several pods of a job mount, though only one at a time can.
+func (d *draft) warnOfExclusiveClaims() {
+	exclusive := sets.New[string]()
+	for _, policy := range d.plan.JobSet.Spec.VolumeClaimPolicies {
+		for i := range policy.Templates {
+			if slices.Contains(policy.Templates[i].Spec.AccessModes, corev1.ReadWriteOncePod) {
+				exclusive.Insert(policy.Templates[i].Name)
+			}
+		}
+	}
+	for i := range d.jobs() {
+		job := &d.jobs()[i]
+		if c := nodeContainer(job); c != nil && templatePods(job) > 1 {
+			if at := slices.IndexFunc(c.VolumeMounts, func(m corev1.VolumeMount) bool { return exclusive.Has(m.Name) }); at >= 0 {
+				d.warn(runtimeRefField, "claim %q is ReadWriteOncePod, so only one pod of job %q runs at a time", c.VolumeMounts[at].Name, job.Name)
+			}
 		}
 	}
 }

@@ -31,6 +31,9 @@
 - {runtime: {podGroupPolicy: {volcano: {networkTopology: {mode: firm}}}}, badRuntime: networkTopology.mode}
 - {runtime: {ttlSecondsAfterFinished: -1}, badRuntime: spec.ttlSecondsAfterFinished}
 - {replicatedJob: {replicas: 0}, badRuntime: "replicatedJobs[0].replicas: Invalid value: 0"}
+- {replicatedJob: {replicas: 2}, warning: "jobs on this runtime are refused", badJob: Torch allows only 1}
+- {runtime: {mlPolicy: {torch: {envInjection: {targets: [{jobName: other, containerNames: [a]}]}}}}, warning: which the runtime lacks, badJob: which the runtime lacks}
+- {runtime: {mlPolicy: {flux: {}}}, trainer: {env: [{name: FLUX_VIEW_IMAGE, value: Not An Image}]}, badJob: "spec.trainer.env[0].value"}
 - {replicatedJob: {replicas: 2}, job: {parallelism: 60000}, badRuntime: at most 100000}
 
 # The TrainJob itself
@@ -101,6 +104,8 @@
   patch: {volumes: [{name: data, emptyDir: {}}]}
   badJob: "spec.patches[0].jobs[0].pod.volumes[0].name"
 - {jobSet: {volumeClaimPolicies: [{templates: [{metadata: {name: data}}]}]}, badRuntime: spec.accessModes}
+- container: {volumeMounts: [{name: data, mountPath: /data}]}
+  jobSet: {volumeClaimPolicies: [{templates: [{metadata: {name: data}, spec: &clone {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, dataSource: {kind: PersistentVolumeClaim, name: seed}}}]}]}
 - {jobSet: {replicatedJobs: []}, badRuntime: "replicatedJobs: Required"}
 - {jobSet: {network: {subdomain: mesh}}, warning: "network.subdomain: JobSet makes one Service"}
 - {jobSet: {network: {subdomain: a.b}}, badRuntime: network.subdomain}
@@ -112,6 +117,7 @@
 - {jobSet: {failurePolicy: {rules: [{name: failurePolicyRule1, action: FailJobSet}, {action: FailJobSet}]}}, badRuntime: "rules[1].name: Duplicate"}
 - {jobSet: {failurePolicy: {rules: [{action: FailJobSet, onJobFailureReasons: [Boredom]}]}}, badRuntime: "onJobFailureReasons[0]"}
 - {jobSet: {coordinator: {replicatedJob: node, podIndex: 2}}, trainer: {numNodes: 3}}
+- {jobSet: {coordinator: {replicatedJob: node, podIndex: 2}}, trainer: {numNodes: 2}, badJob: "spec.trainer.numNodes: Invalid value: does not fit the runtime's spec.template.spec.coordinator.podIndex"}
 - {jobSet: {coordinator: {replicatedJob: node, podIndex: 2}}, badJob: "the runtime's spec.template.spec.coordinator.podIndex"}
 - {jobSet: {coordinator: {replicatedJob: head}}, badRuntime: coordinator.replicatedJob}
 - {replicatedJob: {dependsOn: [{name: node, status: Ready}]}, badRuntime: "dependsOn[0].name"}
@@ -137,6 +143,7 @@
 - {job: {selector: {matchLabels: {app: train}}}, badRuntime: selector}
 - {job: {backoffLimit: -1}, badRuntime: backoffLimit}
 - {job: {maxFailedIndexes: 1}, badRuntime: backoffLimitPerIndex}
+- {job: {maxFailedIndexes: 3, backoffLimitPerIndex: 1}, pod: {restartPolicy: Never}, trainer: {numNodes: 2}, badJob: "spec.trainer.numNodes"}
 - {job: {podFailurePolicy: {rules: []}}, badRuntime: restartPolicy to be Never}
 - {job: {podFailurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [2, 1]}}]}}, pod: {restartPolicy: Never}, badRuntime: ascending}
 - {pod: {restartPolicy: Always}, badRuntime: '"OnFailure", "Never"'}
@@ -154,6 +161,20 @@
 - {spec: {patches: [{manager: example.com/a, jobs: [{name: node, podMetadata: {annotations: {"a b": c}}}]}]}, badJob: "spec.patches[0].jobs[0].podMetadata.annotations[a b]"}
 - {podMetadata: {annotations: {container.apparmor.security.beta.kubernetes.io/node: strict}}, badRuntime: localhost/NAME}
 - {podMetadata: {annotations: {container.apparmor.security.beta.kubernetes.io/main: unconfined}}, badJob: name of a container}
+- podMetadata:
+    finalizers: [example.com/keep]
+    annotations:
+      container.apparmor.security.beta.kubernetes.io/node: localhost/mine
+      container.seccomp.security.alpha.kubernetes.io/node: unconfined
+      seccomp.security.alpha.kubernetes.io/pod: docker/default
+      scheduler.alpha.kubernetes.io/tolerations: '[{"key": "a", "operator": "Exists"}]'
+  pod: {securityContext: {seccompProfile: {type: RuntimeDefault}, appArmorProfile: {type: Localhost, localhostProfile: mine}}}
+- podMetadata: {annotations: {container.apparmor.security.beta.kubernetes.io/node: unconfined}}
+  patch: {securityContext: {appArmorProfile: {type: RuntimeDefault}}}
+  badJob: must match the profile in securityContext
+- {podMetadata: {annotations: {seccomp.security.alpha.kubernetes.io/pod: strict}}, badRuntime: localhost/NAME}
+- {podMetadata: {annotations: {scheduler.alpha.kubernetes.io/tolerations: all}}, badRuntime: JSON list of tolerations}
+- {podMetadata: {finalizers: [keep]}, badRuntime: "finalizers[0]"}
 - {spec: {patches: [{manager: example.com/a, metadata: {annotations: {alpha.jobset.sigs.k8s.io/exclusive-topology: a rack}}}]}, badJob: exclusive-topology}
 
 # Patches
@@ -218,7 +239,10 @@
 - {trainer: {resourcesPerNode: {limits: {hugepages-2Mi: 3Mi, cpu: 1}}}, badJob: multiple of the page size}
 - {trainer: {resourcesPerNode: {limits: {hugepages-2Mi: 4Mi}}}, badJob: "spec.trainer.resourcesPerNode.limits[hugepages-2Mi]"}
 - {container: {resources: {limits: {cpu: 2}}}, trainer: {resourcesPerNode: {requests: {cpu: 8}}}, badJob: "spec.trainer.resourcesPerNode.requests[cpu]"}
-- {container: {resources: {requests: {cpu: 8}}}, trainer: {resourcesPerNode: {limits: {cpu: 2}}}, badJob: "spec.trainer.resourcesPerNode.requests[cpu]"}
+- container: {resources: {requests: {cpu: 8}}}
+  trainer: {resourcesPerNode: {limits: {cpu: 2}}}
+  badJob: "spec.trainer.resourcesPerNode.limits[cpu]: Invalid value: the cpu request of 8 must not exceed its limit of 2; the request is inherited"
+- {pod: {resources: {limits: {cpu: 4}}}, trainer: {resourcesPerNode: {requests: {cpu: 8}}}, badJob: "spec.trainer.resourcesPerNode: Invalid value: does not fit the runtime's"}
 - container: {resources: {limits: {cpu: 2}}}
   patch: {containers: [{name: node, resources: {requests: {cpu: 8}}}]}
   badJob: "spec.patches[0].jobs[0].pod.containers[0].resources.requests[cpu]"
@@ -278,6 +302,14 @@
 - {pod: {hostUsers: false}, container: {volumeDevices: [{name: a, devicePath: /a}]}, badRuntime: hostUsers}
 - {patch: {volumes: [{name: a, projected: {}}]}, badJob: "volumes[0].projected.sources: Required"}
 - {patch: {volumes: [{name: a, nfs: {path: /a}}]}, badJob: "volumes[0].nfs.server: Required"}
+- {pod: {volumes: [{name: a, persistentVolumeClaim: {claimName: ""}}]}, patch: {volumes: [{name: a, persistentVolumeClaim: {claimName: mine}}]}, warning: claimName}
+- {patch: {volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: *clone}}}]}}
+- {patch: {volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, dataSourceRef: {kind: PersistentVolumeClaim, name: seed}}}}}]}}
+- {patch: {volumes: [{name: a, ephemeral: {volumeClaimTemplate: {spec: {dataSource: {kind: VolumeSnapshot, name: seed}}}}}]}, badJob: unless apiGroup is set}
+- {patch: {volumes: [{name: a, ephemeral: {volumeClaimTemplate: {metadata: {name: a}, spec: *clone}}}]}, badJob: only labels and annotations}
+- {patch: {volumes: [{name: a, iscsi: {targetPortal: san, iqn: "iqn.2001-04.com.example:disk", lun: 1}}, {name: b, fc: {targetWWNs: [a], lun: 2}}]}}
+- {patch: {volumes: [{name: a, iscsi: {targetPortal: san, iqn: disk, lun: 1}}]}, badJob: iscsi.iqn}
+- {patch: {volumes: [{name: a, fc: {}}]}, badJob: targetWWNs or wwids}
 - {patch: {volumes: [{name: a, secret: {secretName: a, defaultMode: 777}}]}, badJob: secret.defaultMode}
 - {patch: {volumes: [{name: a, configMap: {name: a, items: [{key: a, path: /a}]}}]}, badJob: "configMap.items[0].path"}
 
@@ -312,6 +344,8 @@
 - {patch: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{}]}}}, badJob: topologyKey}
 - {pod: {topologySpreadConstraints: [{topologyKey: zone, whenUnsatisfiable: DoNotSchedule}]}, badRuntime: maxSkew}
 - {pod: {overhead: {cpu: 1}}, badRuntime: overhead}
+- patch: {affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: zone, labelSelector: {matchLabels: {a: b}}, matchLabelKeys: [a]}]}}}
+  badJob: may not repeat a key of labelSelector
 
 # Ports, probes and hooks
 - container:
@@ -330,7 +364,7 @@
 - {container: {ports: [{containerPort: 80, hostPort: 81}]}, pod: {hostNetwork: true}, badRuntime: hostPort}
 - {container: {livenessProbe: {}}, badRuntime: "livenessProbe: Required"}
 - {container: {startupProbe: {tcpSocket: {port: 80}, successThreshold: 2}}, badRuntime: successThreshold}
-- {container: {lifecycle: {preStop: {sleep: {seconds: 20}}}}, patch: {terminationGracePeriodSeconds: 10}, badJob: terminationGracePeriodSeconds of 10}
+- {container: {lifecycle: {preStop: {sleep: {seconds: 20}}}}, patch: {terminationGracePeriodSeconds: 10}, badJob: "pod.terminationGracePeriodSeconds: Invalid value: does not fit the runtime's"}
 
 # Security and networking
 - patch:
@@ -359,3 +393,9 @@
 - {pod: {dnsPolicy: None}, badRuntime: dnsConfig.nameservers}
 - {pod: {hostAliases: [{ip: files}]}, badRuntime: "hostAliases[0].ip"}
 - {pod: {hostPID: true, shareProcessNamespace: true}, badRuntime: shareProcessNamespace}
+- {pod: {hostIPC: true}, patch: {securityContext: {sysctls: [{name: kernel.shmmax, value: "1"}]}}, badJob: under hostIPC}
+- {pod: {os: {name: windows}, hostNetwork: true, securityContext: {runAsNonRoot: true, windowsOptions: {hostProcess: true}}}}
+- {pod: {os: {name: windows}}, patch: {securityContext: {fsGroup: 1}}, badJob: "spec.patches[0].jobs[0].pod.securityContext: Forbidden"}
+- {pod: {os: {name: windows}, hostIPC: true}, badRuntime: a Windows pod}
+- {pod: {os: {name: linux}}, patch: {containers: [{name: node, securityContext: {windowsOptions: {}}}]}, badJob: "containers[0].securityContext.windowsOptions"}
+- {patch: {securityContext: {windowsOptions: {hostProcess: true}}}, badJob: needs hostNetwork}

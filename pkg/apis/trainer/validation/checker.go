@@ -64,6 +64,15 @@ func (c *checker) incomplete(err *field.Error) {
 	c.warn(field.NewPath(err.Field), err.Detail+"; jobs that do not mend this are refused")
 }
 
+// dependingOn marks what check finds with one of the origins that blame knows.
+func (c *checker) dependingOn(origin string, check func()) {
+	before := len(c.errs)
+	check()
+	for _, err := range c.errs[before:] {
+		err.Origin = origin
+	}
+}
+
 func (c *checker) invalid(path *field.Path, value any, detail string) {
 	c.add(field.Invalid(path, value, detail))
 }

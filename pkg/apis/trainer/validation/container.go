@@ -217,7 +217,8 @@ func (c *checker) hook(path *field.Path, hook *corev1.LifecycleHandler, pod *cor
 	c.actions(path, hook.Exec, hook.HTTPGet, hook.TCPSocket)
 	grace := ptr.Deref(pod.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
 	if sleep := hook.Sleep; sleep != nil && (sleep.Seconds < 0 || sleep.Seconds > grace) {
-		c.incomplete(field.Invalid(path.Child("sleep", "seconds"), sleep.Seconds, fmt.Sprintf("must be between 0 and the pod's terminationGracePeriodSeconds of %d", grace)))
+		c.incomplete(field.Invalid(path.Child("sleep", "seconds"), sleep.Seconds, fmt.Sprintf("must be between 0 and the pod's terminationGracePeriodSeconds of %d", grace)).
+			WithOrigin(originGracePeriod))
 	}
 }
 

@@ -31,6 +31,9 @@ func (c *checker) env(path *field.Path, env []corev1.EnvVar) {
 	for i := range env {
 		variable, path := &env[i], path.Index(i)
 		c.requiredFormat(path.Child("name"), variable.Name, utilvalidation.IsRelaxedEnvVarName)
+		if len(variable.Name)+len("=")+len(variable.Value) > maxExecArgument {
+			c.warn(path.Child("value"), tooLongToExec)
+		}
 		if variable.ValueFrom == nil {
 			continue
 		}

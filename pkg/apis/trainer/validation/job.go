@@ -63,7 +63,9 @@ func (c *checker) job(path *field.Path, job *batchv1.JobSpec) {
 		c.podFailurePolicy(path, job)
 	}
 	if job.SuccessPolicy != nil {
-		c.jobSuccessRules(path.Child("successPolicy", "rules"), job.SuccessPolicy.Rules, c.completions(job))
+		c.dependingOn(originNodeCount, func() {
+			c.jobSuccessRules(path.Child("successPolicy", "rules"), job.SuccessPolicy.Rules, c.completions(job))
+		})
 	}
 }
 
@@ -88,7 +90,9 @@ func (c *checker) jobSelector(path *field.Path, job *batchv1.JobSpec) {
 
 func (c *checker) indexBackoff(path *field.Path, job *batchv1.JobSpec) {
 	atLeast(c, path.Child("backoffLimitPerIndex"), job.BackoffLimitPerIndex, 0)
-	between(c, path.Child("maxFailedIndexes"), job.MaxFailedIndexes, 0, min(c.completions(job), maxTrackedIndexes))
+	c.dependingOn(originNodeCount, func() {
+		between(c, path.Child("maxFailedIndexes"), job.MaxFailedIndexes, 0, min(c.completions(job), maxTrackedIndexes))
+	})
 	if job.BackoffLimitPerIndex == nil {
 		if job.MaxFailedIndexes != nil {
 			c.add(field.Required(path.Child("backoffLimitPerIndex"), "must be set together with maxFailedIndexes"))

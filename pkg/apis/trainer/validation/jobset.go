@@ -13,6 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
+
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 )
 
 const (
@@ -70,6 +72,11 @@ func (c *checker) jobSet(path *field.Path, spec *jobsetv1alpha2.JobSetSpec) {
 func (c *checker) replicatedJob(path *field.Path, job *jobsetv1alpha2.ReplicatedJob, claimVolumes sets.Set[string]) {
 	c.requiredFormat(path.Child("name"), job.Name, content.IsDNS1123Label)
 	c.optionalFormat(path.Child("groupName"), job.GroupName, utilvalidation.IsDNS1035Label)
+	if job.Replicas == trainer.ExplicitZeroReplicas {
+		atLeast(c, path.Child("replicas"), new(0), 1)
+	} else if job.Replicas < 0 {
+		atLeast(c, path.Child("replicas"), &job.Replicas, 1)
+	}
 	spec := &job.Template.Spec
 	if pods := int64(max(job.Replicas, 1)) * int64(ptr.Deref(spec.Parallelism, 1)); pods > MaxNodes {
 		c.invalid(path.Child("template", "spec", "parallelism"), pods, fmt.Sprintf("times replicas must be at most %d", MaxNodes))
@@ -77,7 +84,7 @@ func (c *checker) replicatedJob(path *field.Path, job *jobsetv1alpha2.Replicated
 	c.metadata(jobMetadataPath(path), &job.Template.ObjectMeta)
 	c.job(path.Child("template", "spec"), spec)
 	c.podMetadata(podMetadataPath(path), &spec.Template.ObjectMeta)
-	c.appArmorAnnotations(podMetadataPath(path).Child("annotations"), &spec.Template)
+	c.profileAnnotations(podMetadataPath(path).Child("annotations"), &spec.Template)
 	c.pod(podPath(path), &spec.Template.Spec, claimVolumes)
 }
 
@@ -142,7 +149,9 @@ func (c *checker) coordinator(path *field.Path, spec *jobsetv1alpha2.JobSetSpec,
 		c.invalid(path.Child("replicatedJob"), job.Name, "must name a job with completionMode Indexed and completions")
 	}
 	between(c, path.Child("jobIndex"), &coordinator.JobIndex, 0, int(max(job.Replicas, 1))-1)
-	between(c, path.Child("podIndex"), &coordinator.PodIndex, 0, int(c.completions(&job.Template.Spec))-1)
+	c.dependingOn(originNodeCount, func() {
+		between(c, path.Child("podIndex"), &coordinator.PodIndex, 0, int(c.completions(&job.Template.Spec))-1)
+	})
 }
 
 // claimPolicies returns the names of the volumes that the policies provide.

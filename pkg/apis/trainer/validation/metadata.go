@@ -1,6 +1,7 @@
 package validation
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -72,7 +73,17 @@ func (c *checker) podMetadata(path *field.Path, meta *metav1.ObjectMeta) {
 			c.forbidden(path.Child("labels").Key(key), "only the Job controller may set this label")
 		}
 	}
+	for i, finalizer := range meta.Finalizers {
+		c.format(path.Child("finalizers").Index(i), finalizer, content.IsPrefixedLabelKey)
+	}
 	annotations := path.Child("annotations")
+	if listed := meta.Annotations[corev1.TolerationsAnnotationKey]; listed != "" {
+		var tolerations []corev1.Toleration
+		if json.Unmarshal([]byte(listed), &tolerations) != nil {
+			c.invalid(annotations.Key(corev1.TolerationsAnnotationKey), listed, "must be a JSON list of tolerations")
+		}
+		c.tolerations(annotations.Key(corev1.TolerationsAnnotationKey), tolerations)
+	}
 	if _, set := meta.Annotations[corev1.MirrorPodAnnotationKey]; set {
 		c.forbidden(annotations.Key(corev1.MirrorPodAnnotationKey), "only a kubelet may set this annotation")
 	}

@@ -16,7 +16,11 @@ import (
 // last. The JobSet's paths start as a runtime's do, so what has no entry is the
 // runtime's under the same path.
 type origins struct {
-	paths       map[string]origin
+	paths map[string]origin
+	// causes holds, by an error's origin, the field of the job that can put the runtime at fault.
+	causes map[string]*field.Path
+	// halves holds, by the path of a request, the field that sets either it or its limit alone.
+	halves      map[string]half
 	runtimeName string
 }
 
@@ -25,21 +29,25 @@ type origin struct {
 	inRuntime bool
 }
 
+type half struct {
+	path      *field.Path
+	inherited string
+}
+
+// Origins of errors that take two fields to bring about.
+const (
+	originRequestAndLimit = "requestAndLimit"
+	originNodeCount       = "nodeCount"
+	originNodeResources   = "nodeResources"
+	originGracePeriod     = "gracePeriod"
+)
+
 // blame renames each error after the field that the user wrote.
 func (o origins) blame(errs field.ErrorList) field.ErrorList {
 	blamed := make(field.ErrorList, 0, len(errs))
 	seen := map[string]bool{}
 	for _, err := range errs {
-		inRuntime := true
-		for end := len(err.Field); end > 0; end = strings.LastIndexAny(err.Field[:end], ".[") {
-			if source, known := o.paths[err.Field[:end]]; known {
-				err.Field, inRuntime = source.path.String()+err.Field[end:], source.inRuntime
-				break
-			}
-		}
-		if inRuntime {
-			err = field.Invalid(runtimeRefPath, o.runtimeName, "the runtime's "+err.Error())
-		}
+		err = o.rename(err)
 		// One field may reach several containers.
 		if message := err.Error(); !seen[message] {
 			seen[message] = true
@@ -49,9 +57,33 @@ func (o origins) blame(errs field.ErrorList) field.ErrorList {
 	return blamed
 }
 
+func (o origins) rename(err *field.Error) *field.Error {
+	if written, known := o.halves[err.Field]; known && err.Origin == originRequestAndLimit {
+		return field.Invalid(written.path, field.OmitValueType{}, err.Detail+"; the "+written.inherited+" is inherited from the runtime or a patch")
+	}
+	inRuntime := true
+	for end := len(err.Field); end > 0; end = strings.LastIndexAny(err.Field[:end], ".[") {
+		if source, known := o.paths[err.Field[:end]]; known {
+			err.Field, inRuntime = source.path.String()+err.Field[end:], source.inRuntime
+			break
+		}
+	}
+	switch cause := o.causes[err.Origin]; {
+	case !inRuntime:
+		return err
+	case cause != nil:
+		return field.Invalid(cause, field.OmitValueType{}, "does not fit the runtime's "+err.Error())
+	default:
+		return field.Invalid(runtimeRefPath, o.runtimeName, "the runtime's "+err.Error())
+	}
+}
+
 // traceOrigins follows the sources of a JobSet in the order that they apply.
 func traceOrigins(job *trainer.TrainJob, rt *trainer.TrainingRuntimeSpec, jobSet *jobsetv1alpha2.JobSet, paths PatchPaths) origins {
-	o := origins{paths: map[string]origin{}, runtimeName: job.Spec.RuntimeRef.Name}
+	o := origins{paths: map[string]origin{}, causes: map[string]*field.Path{}, halves: map[string]half{}, runtimeName: job.Spec.RuntimeRef.Name}
+	if orZero(job.Spec.Trainer).NumNodes != nil {
+		o.causes[originNodeCount] = trainerPath.Child("numNodes")
+	}
 	jobsPath := templateSpecPath.Child("replicatedJobs")
 	for p, patch := range job.Spec.Patches {
 		o.metadata(templatePath.Child("metadata"), paths.Metadata(p), patch.Metadata)
@@ -142,6 +174,9 @@ func (o origins) patchedPod(at *field.Path, pod *corev1.PodSpec, from *field.Pat
 			o.written(at.Child(name), from.Child(name))
 		}
 	}
+	if patch.TerminationGracePeriodSeconds != nil {
+		o.causes[originGracePeriod] = from.Child("terminationGracePeriodSeconds")
+	}
 	traceKeys(o, at.Child("nodeSelector"), from.Child("nodeSelector"), patch.NodeSelector)
 	traceItems(o, "volumes", at, pod.Volumes, origin{path: from}, patch.Volumes, volumeName)
 	traceItems(o, "resourceClaims", at, pod.ResourceClaims, origin{path: from}, patch.ResourceClaims, podClaimName)
@@ -164,17 +199,25 @@ func (o origins) patchedContainer(at *field.Path, container *corev1.Container, f
 // resources blames a source for both sides of each resource whose value it
 // decided, since a new limit can be at fault for the runtime's request.
 func (o origins) resources(at *field.Path, rendered *corev1.ResourceRequirements, from *field.Path, source *corev1.ResourceRequirements) {
-	decided := func(source, rendered corev1.ResourceList) {
-		for name, quantity := range source {
-			if final, set := rendered[name]; set && final.Cmp(quantity) == 0 {
-				for _, side := range []string{"requests", "limits"} {
-					o.written(at.Child(side).Key(clip(string(name))), from.Child(side).Key(clip(string(name))))
-				}
+	o.causes[originNodeResources] = from
+	decided := func(side string, written, final corev1.ResourceList, other string, otherWritten corev1.ResourceList) {
+		for name, quantity := range written {
+			if value, set := final[name]; !set || value.Cmp(quantity) != 0 {
+				continue
+			}
+			key := clip(string(name))
+			request := at.Child("requests").Key(key)
+			o.written(request, from.Child("requests").Key(key))
+			o.written(at.Child("limits").Key(key), from.Child("limits").Key(key))
+			if _, both := otherWritten[name]; both {
+				delete(o.halves, request.String())
+			} else {
+				o.halves[request.String()] = half{from.Child(side).Key(key), other}
 			}
 		}
 	}
-	decided(source.Requests, rendered.Requests)
-	decided(source.Limits, rendered.Limits)
+	decided("requests", source.Requests, rendered.Requests, "limit", source.Limits)
+	decided("limits", source.Limits, rendered.Limits, "request", source.Requests)
 }
 
 // overrides traces spec.trainer and spec.initializer. Which jobs they reach is
@@ -201,6 +244,14 @@ func (o origins) overrides(podAt *field.Path, rendered *jobsetv1alpha2.Replicate
 		}
 		if t.ResourcesPerNode != nil {
 			o.resources(at.Child("resources"), &container.Resources, trainerPath.Child("resourcesPerNode"), t.ResourcesPerNode)
+		}
+	}
+	// A plugin may take an image from a variable, as Flux does.
+	for i := range pod.InitContainers {
+		if image := pod.InitContainers[i].Image; image != "" {
+			if j := indexOf(t.Env, image, func(e *corev1.EnvVar) string { return e.Value }); j >= 0 {
+				o.written(podAt.Child("initContainers").Index(i).Child("image"), trainerPath.Child("env").Index(j).Child("value"))
+			}
 		}
 	}
 	traceList(podAt.Child("resourceClaims"), pod.ResourceClaims, podClaimName, trainerPath.Child("resourceClaimsPerNode"), t.ResourceClaimsPerNode, nodeClaimName,

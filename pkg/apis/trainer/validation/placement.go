@@ -142,10 +142,24 @@ func (c *checker) podAffinityTerm(path *field.Path, term *corev1.PodAffinityTerm
 	for i, namespace := range term.Namespaces {
 		c.format(path.Child("namespaces").Index(i), namespace, content.IsDNS1123Label)
 	}
-	c.labelKeys(path.Child("matchLabelKeys"), term.MatchLabelKeys, term.LabelSelector)
+	c.matchLabelKeys(path.Child("matchLabelKeys"), term.MatchLabelKeys, term.LabelSelector)
 	c.labelKeys(path.Child("mismatchLabelKeys"), term.MismatchLabelKeys, term.LabelSelector)
 	if both := sets.New(term.MatchLabelKeys...).Intersection(sets.New(term.MismatchLabelKeys...)); len(both) > 0 {
 		c.forbidden(path.Child("mismatchLabelKeys"), "may not repeat matchLabelKeys: "+choices(both))
+	}
+}
+
+func (c *checker) matchLabelKeys(path *field.Path, keys []string, selector *metav1.LabelSelector) {
+	c.labelKeys(path, keys, selector)
+	if len(keys) == 0 || selector == nil {
+		return
+	}
+	selected := sets.KeySet(selector.MatchLabels)
+	for _, requirement := range selector.MatchExpressions {
+		selected.Insert(requirement.Key)
+	}
+	if both := selected.Intersection(sets.New(keys...)); len(both) > 0 {
+		c.forbidden(path, "may not repeat a key of labelSelector: "+choices(both))
 	}
 }
 
@@ -184,6 +198,6 @@ func (c *checker) topologySpread(path *field.Path, constraints []corev1.Topology
 		oneOf(c, path.Child("nodeAffinityPolicy"), constraint.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor, corev1.NodeInclusionPolicyIgnore)
 		oneOf(c, path.Child("nodeTaintsPolicy"), constraint.NodeTaintsPolicy, corev1.NodeInclusionPolicyHonor, corev1.NodeInclusionPolicyIgnore)
 		c.labelSelector(path.Child("labelSelector"), constraint.LabelSelector)
-		c.labelKeys(path.Child("matchLabelKeys"), constraint.MatchLabelKeys, constraint.LabelSelector)
+		c.matchLabelKeys(path.Child("matchLabelKeys"), constraint.MatchLabelKeys, constraint.LabelSelector)
 	}
 }

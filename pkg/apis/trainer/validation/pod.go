@@ -40,9 +40,7 @@ func (c *checker) pod(path *field.Path, pod *corev1.PodSpec, claimVolumes sets.S
 	for i, gate := range pod.ReadinessGates {
 		c.format(path.Child("readinessGates").Index(i).Child("conditionType"), string(gate.ConditionType), content.IsLabelKey)
 	}
-	if pod.OS != nil {
-		oneOf(c, path.Child("os", "name"), &pod.OS.Name, corev1.Linux, corev1.Windows)
-	}
+	c.operatingSystem(path, pod)
 	c.podScheduling(path, pod)
 	c.podNamespaces(path, pod)
 	c.podDNS(path, pod)

@@ -92,13 +92,17 @@ func (c *checker) resources(path *field.Path, resources *corev1.ResourceRequirem
 		request, shown := resources.Requests[name], clip(string(name))
 		limit, limited := resources.Limits[name]
 		exact := isExtendedResource(name) || isHugePages(name)
+		mismatch := func(must string) {
+			detail := fmt.Sprintf("the %s request of %s must %s its limit of %s", shown, text(request), must, text(limit))
+			c.add(field.Invalid(path.Child("requests").Key(shown), field.OmitValueType{}, detail).WithOrigin(originRequestAndLimit))
+		}
 		switch {
 		case exact && !limited:
 			c.incomplete(field.Required(path.Child("limits").Key(shown), fmt.Sprintf("%s needs a limit equal to its request of %s", shown, text(request))))
 		case exact && request.Cmp(limit) != 0:
-			c.invalid(path.Child("requests").Key(shown), text(request), fmt.Sprintf("the %s request must equal its limit of %s", shown, text(limit)))
+			mismatch("equal")
 		case limited && request.Cmp(limit) > 0:
-			c.invalid(path.Child("requests").Key(shown), text(request), fmt.Sprintf("the %s request must not exceed its limit of %s", shown, text(limit)))
+			mismatch("not exceed")
 		}
 	}
 	has := func(name corev1.ResourceName) bool {
@@ -159,7 +163,7 @@ func (c *checker) podResources(podPath *field.Path, pod *corev1.PodSpec) {
 			if !resourcehelper.IsSupportedPodLevelResource(name) {
 				c.forbidden(path, "a pod may set only cpu, memory and hugepages-SIZE")
 			} else if quantity.Cmp(needed[name]) < 0 {
-				c.invalid(path, text(quantity), "must cover the containers' requests of "+text(needed[name]))
+				c.add(field.Invalid(path, text(quantity), "must cover the containers' requests of "+text(needed[name])).WithOrigin(originNodeResources))
 			}
 		}
 	}

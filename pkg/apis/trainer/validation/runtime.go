@@ -63,11 +63,6 @@ func (c *checker) roles(path *field.Path, jobs []jobsetv1alpha2.ReplicatedJob) {
 	for i := range jobs {
 		job, path := &jobs[i], path.Index(i)
 		c.maxLength(path.Child("name"), job.Name, maxJobNameLength)
-		if job.Replicas == trainer.ExplicitZeroReplicas {
-			atLeast(c, path.Child("replicas"), new(0), 1)
-		} else {
-			atLeast(c, path.Child("replicas"), &job.Replicas, 1)
-		}
 		step := job.Template.Labels[trainer.StepLabel]
 		if name, hasRole := stepContainers[step]; hasRole && find(job.Template.Spec.Template.Spec.Containers, name, containerName) == nil {
 			c.add(field.Required(podPath(path).Child("containers"), fmt.Sprintf("a job labelled as the %s step must have a container named %s", step, name)))

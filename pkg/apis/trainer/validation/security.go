@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	sysctlhelper "k8s.io/component-helpers/node/util/sysctl"
 	"k8s.io/utils/ptr"
 )
 
@@ -74,8 +75,11 @@ func (c *checker) podSecurityContext(path *field.Path, security *corev1.PodSecur
 		if len(sysctl.Name) > maxSysctlLength || !sysctlName.MatchString(sysctl.Name) {
 			c.invalid(name, sysctl.Name, "must be a sysctl name such as net.core.somaxconn")
 		}
-		if pod.HostNetwork && (strings.HasPrefix(sysctl.Name, "net.") || strings.HasPrefix(sysctl.Name, "net/")) {
+		switch namespace, _, _ := sysctlhelper.GetNamespace(sysctl.Name); {
+		case pod.HostNetwork && namespace == sysctlhelper.NetNamespace:
 			c.invalid(name, sysctl.Name, "may not be set under hostNetwork")
+		case pod.HostIPC && namespace == sysctlhelper.IPCNamespace:
+			c.invalid(name, sysctl.Name, "may not be set under hostIPC")
 		}
 	}
 }
@@ -105,19 +109,47 @@ func (c *checker) profile(path *field.Path, profileType string, localhost *strin
 	}
 }
 
-// appArmorAnnotations checks the older spelling of appArmorProfile.
-func (c *checker) appArmorAnnotations(path *field.Path, template *corev1.PodTemplateSpec) {
+// profileAnnotations checks the older spellings of AppArmor and seccomp profiles.
+func (c *checker) profileAnnotations(path *field.Path, template *corev1.PodTemplateSpec) {
+	shared := orZero(template.Spec.SecurityContext)
+	own := func(name string) (corev1.SecurityContext, bool) {
+		container := cmp.Or(find(template.Spec.Containers, name, containerName), find(template.Spec.InitContainers, name, containerName))
+		return orZero(orZero(container).SecurityContext), container != nil
+	}
 	for _, key := range sortedKeys(template.Annotations) {
-		name, isProfile := strings.CutPrefix(key, "container.apparmor.security.beta.kubernetes.io/")
-		if !isProfile {
-			continue
-		}
 		profile, path := template.Annotations[key], path.Key(clip(key))
-		if find(template.Spec.Containers, name, containerName) == nil && find(template.Spec.InitContainers, name, containerName) == nil {
-			c.incomplete(field.Invalid(path, name, "must end in the name of a container"))
+		if name, isProfile := strings.CutPrefix(key, corev1.DeprecatedAppArmorBetaContainerAnnotationKeyPrefix); isProfile {
+			security, exists := own(name)
+			if !exists {
+				c.incomplete(field.Invalid(path, name, "must end in the name of a container"))
+			}
+			if stated := orZero(cmp.Or(security.AppArmorProfile, shared.AppArmorProfile)); profile != "" || stated.Type != "" {
+				c.profileAnnotation(path, profile, string(stated.Type), stated.LocalhostProfile)
+			}
 		}
-		if !strings.HasPrefix(profile, "localhost/") && !slices.Contains([]string{"", "runtime/default", "unconfined"}, profile) {
-			c.invalid(path, profile, "must be runtime/default, unconfined or localhost/NAME")
+		name, ofContainer := strings.CutPrefix(key, "container.seccomp.security.alpha.kubernetes.io/")
+		if ofContainer || key == "seccomp.security.alpha.kubernetes.io/pod" {
+			stated := orZero(shared.SeccompProfile)
+			if ofContainer {
+				security, _ := own(name)
+				stated = orZero(security.SeccompProfile)
+			}
+			if profile == "docker/default" {
+				profile = "runtime/default"
+			}
+			c.profileAnnotation(path, profile, string(stated.Type), stated.LocalhostProfile)
+			c.relativePath(path, strings.TrimPrefix(profile, "localhost/"))
 		}
+	}
+}
+
+// profileAnnotation checks an annotation, also against the field that took its place.
+func (c *checker) profileAnnotation(path *field.Path, profile, statedType string, localhost *string) {
+	spellings := map[string]string{"RuntimeDefault": "runtime/default", "Unconfined": "unconfined", "Localhost": "localhost/" + ptr.Deref(localhost, "")}
+	switch stated := spellings[statedType]; {
+	case profile != "runtime/default" && profile != "unconfined" && !strings.HasPrefix(profile, "localhost/"):
+		c.invalid(path, profile, "must be runtime/default, unconfined or localhost/NAME")
+	case stated != "" && profile != stated:
+		c.invalid(path, profile, "must match the profile in securityContext, which is "+clip(stated))
 	}
 }

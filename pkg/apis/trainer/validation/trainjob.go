@@ -109,11 +109,13 @@ func (c *checker) numNodes(path *field.Path, nodes *int32) {
 	}
 }
 
+const tooLongToExec = "Linux with 4 KiB pages starts no process with 128 KiB or more in one argument or variable; split it, or mount it from a ConfigMap"
+
 func (c *checker) arguments(path *field.Path, arguments []string) {
 	c.maxItems(path, len(arguments), maxListItems)
 	for i, argument := range arguments {
 		if len(argument) > maxExecArgument && c.maxLength(path.Index(i), argument, maxArgumentLength) {
-			c.warn(path.Index(i), "Linux with 4 KiB pages starts no process with 128 KiB or more in one argument; split it, or mount it from a ConfigMap")
+			c.warn(path.Index(i), tooLongToExec)
 		}
 	}
 }

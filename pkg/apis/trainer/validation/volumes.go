@@ -3,14 +3,13 @@ package validation
 import (
 	"math"
 	"reflect"
-	"slices"
+	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"k8s.io/utils/ptr"
 )
 
 const (
@@ -18,6 +17,7 @@ const (
 	minTokenSeconds     = 600
 	maxTokenSeconds     = math.MaxUint32 + 1
 	maxCSIDriverNameLen = 63
+	maxLUN              = 255
 )
 
 func volumeName(v *corev1.Volume) string { return v.Name }
@@ -46,13 +46,13 @@ func (c *checker) volumeSource(path *field.Path, source *corev1.VolumeSource) {
 		c.sourceName(path.Child("persistentVolumeClaim", "claimName"), v.ClaimName)
 	}
 	if v := source.Secret; v != nil {
-		c.required(path.Child("secret", "secretName"), v.SecretName)
+		c.sourceField(path.Child("secret", "secretName"), v.SecretName != "")
 		c.sourceName(path.Child("secret", "secretName"), v.SecretName)
 		c.fileMode(path.Child("secret", "defaultMode"), v.DefaultMode)
 		c.keyFiles(path.Child("secret", "items"), v.Items, nil)
 	}
 	if v := source.ConfigMap; v != nil {
-		c.required(path.Child("configMap", "name"), v.Name)
+		c.sourceField(path.Child("configMap", "name"), v.Name != "")
 		c.sourceName(path.Child("configMap", "name"), v.Name)
 		c.fileMode(path.Child("configMap", "defaultMode"), v.DefaultMode)
 		c.keyFiles(path.Child("configMap", "items"), v.Items, nil)
@@ -78,14 +78,48 @@ func (c *checker) volumeSource(path *field.Path, source *corev1.VolumeSource) {
 		if path := path.Child("ephemeral", "volumeClaimTemplate"); v.VolumeClaimTemplate == nil {
 			c.add(field.Required(path, ""))
 		} else {
-			c.metadata(path.Child("metadata"), &v.VolumeClaimTemplate.ObjectMeta)
-			c.volumeClaim(path.Child("spec"), &v.VolumeClaimTemplate.Spec)
+			c.ephemeralClaim(path, v.VolumeClaimTemplate)
 		}
 	}
+	c.blockStorage(path, source.ISCSI, source.FC)
 	if v := source.Image; v != nil {
 		c.warn(path.Child("image"), needsNewHost)
 		c.image(path.Child("image", "reference"), v.Reference)
 		c.pullPolicy(path.Child("image", "pullPolicy"), v.PullPolicy)
+	}
+}
+
+func (c *checker) blockStorage(path *field.Path, iscsi *corev1.ISCSIVolumeSource, fc *corev1.FCVolumeSource) {
+	if iscsi != nil {
+		path := path.Child("iscsi")
+		c.optionalFormat(path.Child("iqn"), iscsi.IQN, isISCSIName)
+		if iscsi.InitiatorName != nil {
+			c.format(path.Child("initiatorName"), *iscsi.InitiatorName, isISCSIName)
+		}
+		between(c, path.Child("lun"), &iscsi.Lun, 0, maxLUN)
+		c.sourceField(path.Child("secretRef"), iscsi.SecretRef != nil || !iscsi.DiscoveryCHAPAuth && !iscsi.SessionCHAPAuth)
+	}
+	if fc != nil {
+		path := path.Child("fc")
+		c.exactlyOne(path, "targetWWNs or wwids", len(fc.TargetWWNs) > 0, len(fc.WWIDs) > 0)
+		c.sourceField(path.Child("lun"), fc.Lun != nil || len(fc.TargetWWNs) == 0)
+		between(c, path.Child("lun"), fc.Lun, 0, maxLUN)
+	}
+}
+
+var iscsiName = regexp.MustCompile(`^(iqn\.\d{4}-\d\d\.[[:alnum:].-]+:[^,;*&$|\s]+|eui\.[[:alnum:]]{16}|naa\.[[:alnum:]]{32})$`)
+
+func isISCSIName(name string) []string {
+	if iscsiName.MatchString(name) {
+		return nil
+	}
+	return []string{"must be an iSCSI name such as iqn.2001-04.com.example:disk, or one in eui or naa form"}
+}
+
+// sourceField lets a runtime leave a required field for its jobs to patch.
+func (c *checker) sourceField(path *field.Path, set bool) {
+	if !set {
+		c.incomplete(field.Required(path, "this type of volume needs it"))
 	}
 }
 
@@ -108,9 +142,8 @@ func (c *checker) volumeType(path *field.Path, source *corev1.VolumeSource) {
 		chosen = append(chosen, typeName)
 		for member, value := range value.Elem().Fields() {
 			name := member.Tag.Get("json")
-			hasLength := value.Kind() == reflect.String || value.Kind() == reflect.Slice
-			if hasLength && value.Len() == 0 && !strings.Contains(name, ",") {
-				c.add(field.Required(path.Child(typeName, name), ""))
+			if hasLength := value.Kind() == reflect.String || value.Kind() == reflect.Slice; hasLength && !strings.Contains(name, ",") {
+				c.sourceField(path.Child(typeName, name), value.Len() > 0)
 			}
 		}
 	}
@@ -205,92 +238,5 @@ func (c *checker) relativePath(path *field.Path, value string) {
 func (c *checker) noBacksteps(path *field.Path, value string) {
 	if strings.Contains("/"+value+"/", "/../") {
 		c.invalid(path, value, "must not contain '..'")
-	}
-}
-
-func (c *checker) volumeClaim(path *field.Path, claim *corev1.PersistentVolumeClaimSpec) {
-	modes := path.Child("accessModes")
-	if len(claim.AccessModes) == 0 {
-		c.add(field.Required(modes, "must list at least one access mode"))
-	}
-	for i := range claim.AccessModes {
-		oneOf(c, modes.Index(i), &claim.AccessModes[i], corev1.ReadWriteOnce, corev1.ReadOnlyMany, corev1.ReadWriteMany, corev1.ReadWriteOncePod)
-	}
-	if distinct := sets.New(claim.AccessModes...); distinct.Has(corev1.ReadWriteOncePod) && len(distinct) > 1 {
-		c.forbidden(modes, "ReadWriteOncePod may not be combined with another mode")
-	}
-	if size := claim.Resources.Requests[corev1.ResourceStorage]; size.Sign() <= 0 {
-		c.add(field.Required(path.Child("resources", "requests").Key("storage"), "must be greater than 0"))
-	}
-	if claim.StorageClassName != nil {
-		c.optionalFormat(path.Child("storageClassName"), *claim.StorageClassName, content.IsDNS1123Subdomain)
-	}
-	oneOf(c, path.Child("volumeMode"), claim.VolumeMode, corev1.PersistentVolumeFilesystem, corev1.PersistentVolumeBlock)
-	c.labelSelector(path.Child("selector"), claim.Selector)
-	if source := claim.DataSource; source != nil {
-		c.required(path.Child("dataSource", "kind"), source.Kind)
-		c.required(path.Child("dataSource", "name"), source.Name)
-	}
-	if source := claim.DataSourceRef; source != nil {
-		c.required(path.Child("dataSourceRef", "kind"), source.Kind)
-		c.required(path.Child("dataSourceRef", "name"), source.Name)
-	}
-}
-
-func mountPath(m *corev1.VolumeMount) string { return m.MountPath }
-
-func (c *checker) mounts(containerPath *field.Path, container *corev1.Container, pod podScope) {
-	path := containerPath.Child("volumeMounts")
-	mountPaths := uniqueKeys(c, path, container.VolumeMounts, "mountPath", mountPath)
-	for i := range container.VolumeMounts {
-		c.mount(path.Index(i), &container.VolumeMounts[i], container, pod.volumes)
-	}
-
-	path = containerPath.Child("volumeDevices")
-	uniqueKeys(c, path, container.VolumeDevices, "name", func(d *corev1.VolumeDevice) string { return d.Name })
-	uniqueKeys(c, path, container.VolumeDevices, "devicePath", func(d *corev1.VolumeDevice) string { return d.DevicePath })
-	for i, device := range container.VolumeDevices {
-		path := path.Index(i)
-		if volume := find(pod.spec.Volumes, device.Name, volumeName); volume == nil || (volume.PersistentVolumeClaim == nil && volume.Ephemeral == nil) {
-			c.incomplete(field.Invalid(path.Child("name"), device.Name, "must name one of the pod's persistentVolumeClaim or ephemeral volumes"))
-		}
-		if !ptr.Deref(pod.spec.HostUsers, true) {
-			c.forbidden(path, "may not be set together with hostUsers: false")
-		}
-		c.required(path.Child("devicePath"), device.DevicePath)
-		c.noBacksteps(path.Child("devicePath"), device.DevicePath)
-		mounted := slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.Name == device.Name })
-		if mounted || mountPaths.Has(device.DevicePath) {
-			c.forbidden(path, "a device may share neither its volume nor its path with a mount")
-		}
-	}
-}
-
-func (c *checker) mount(path *field.Path, mount *corev1.VolumeMount, container *corev1.Container, volumes sets.Set[string]) {
-	c.volumeReference(path.Child("name"), mount.Name, volumes)
-	c.required(path.Child("mountPath"), mount.MountPath)
-	c.relativePath(path.Child("subPath"), mount.SubPath)
-	c.relativePath(path.Child("subPathExpr"), mount.SubPathExpr)
-	if mount.SubPath != "" && mount.SubPathExpr != "" {
-		c.forbidden(path.Child("subPathExpr"), "may not be set together with subPath")
-	}
-
-	propagation := ptr.Deref(mount.MountPropagation, corev1.MountPropagationNone)
-	oneOf(c, path.Child("mountPropagation"), &propagation,
-		corev1.MountPropagationNone, corev1.MountPropagationHostToContainer, corev1.MountPropagationBidirectional)
-	if propagation == corev1.MountPropagationBidirectional && !isPrivileged(container.SecurityContext) {
-		c.incomplete(field.Forbidden(path.Child("mountPropagation"), "Bidirectional needs a privileged container"))
-	}
-	recursive := ptr.Deref(mount.RecursiveReadOnly, corev1.RecursiveReadOnlyDisabled)
-	oneOf(c, path.Child("recursiveReadOnly"), &recursive,
-		corev1.RecursiveReadOnlyDisabled, corev1.RecursiveReadOnlyIfPossible, corev1.RecursiveReadOnlyEnabled)
-	if recursive != corev1.RecursiveReadOnlyDisabled && (!mount.ReadOnly || propagation != corev1.MountPropagationNone) {
-		c.forbidden(path.Child("recursiveReadOnly"), "needs readOnly and no mountPropagation")
-	}
-}
-
-func (c *checker) volumeReference(path *field.Path, name string, volumes sets.Set[string]) {
-	if c.required(path, name) && !volumes.Has(name) {
-		c.incomplete(field.Invalid(path, name, "must name one of the pod's volumes or a volume claim template"))
 	}
 }
