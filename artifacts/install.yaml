@@ -145,7 +145,7 @@ rules:
     verbs: [get]
   - apiGroups: [batch]
     resources: [jobs]
-    verbs: [get]
+    verbs: [get, list, delete]
 ---
 # Source: trainjob-apiserver/templates/rbac-users.yaml
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,13 +1,17 @@
 package controller
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"maps"
+	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
@@ -74,4 +78,34 @@ func marksOf(placements []placement) sets.Set[string] {
 // leftoversAfter lists the marks that would linger if the JobSet were edited into want.
 func (s *jobSetState) leftoversAfter(want *jobsetv1alpha2.JobSet) []string {
 	return sets.List(marksOf(s.placements).Insert(s.leftovers...).Difference(marksOf(placementsOf(want))))
+}
+
+// removeSuspendedJobs has JobSet make its unfinished Jobs anew, without leftovers.
+func (c *Controller) removeSuspendedJobs(ctx context.Context, r record) error {
+	if err := c.confirmSpec(ctx, r.job); err != nil {
+		return err
+	}
+	client := c.host.BatchV1().Jobs(r.job.Namespace)
+	jobs, err := client.List(ctx, metav1.ListOptions{LabelSelector: jobsetv1alpha2.JobSetNameKey + "=" + r.jobSet.Name})
+	if err != nil {
+		return fmt.Errorf("listing the Jobs of JobSet %q: %w", r.jobSet.Name, err)
+	}
+	for i := range jobs.Items {
+		job := &jobs.Items[i]
+		ended := slices.ContainsFunc(job.Status.Conditions, func(condition batchv1.JobCondition) bool {
+			return condition.Status == corev1.ConditionTrue && condition.Type != batchv1.JobSuspended
+		})
+		if ended || !ptr.Deref(job.Spec.Suspend, false) || !metav1.IsControlledBy(job, r.jobSet) {
+			continue
+		}
+		// With the version fixed, the Job cannot have been resumed meanwhile.
+		err := client.Delete(ctx, job.Name, metav1.DeleteOptions{
+			Preconditions:     &metav1.Preconditions{UID: &job.UID, ResourceVersion: &job.ResourceVersion},
+			PropagationPolicy: new(metav1.DeletePropagationBackground),
+		})
+		if err != nil {
+			return changeError(err, "deleting", "Job", job.Name)
+		}
+	}
+	return nil
 }

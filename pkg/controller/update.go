@@ -52,10 +52,23 @@ func stamp(jobSet *jobsetv1alpha2.JobSet, job *trainer.TrainJob) error {
 	return nil
 }
 
+// takesPlacementOf reports whether want differs only in what JobSet passes on to its Jobs.
+func (s *jobSetState) takesPlacementOf(want *jobsetv1alpha2.JobSet) bool {
+	return s.fingerprint == want.Annotations[fingerprintAnnotation] &&
+		(s.paused || slices.EqualFunc(placementsOf(want), s.placements, placement.equals))
+}
+
+// renewableInto reports whether new Jobs would do in place of a new JobSet, and
+// keep a finished step. Kueue reserves nothing more for such a step, and cannot
+// stop a job that takes it up again.
+func (s *jobSetState) renewableInto(want *jobsetv1alpha2.JobSet) bool {
+	return s.takesPlacementOf(want) && len(s.leftoversAfter(want)) <= maxLeftovers &&
+		slices.ContainsFunc(s.counts, func(count trainer.JobStatus) bool { return count.Succeeded > 0 })
+}
+
 // editableInto reports whether an edit in place gives the same pods as a new JobSet would.
 func (s *jobSetState) editableInto(want *jobsetv1alpha2.JobSet, job *trainer.TrainJob) bool {
-	if s.fingerprint != want.Annotations[fingerprintAnnotation] ||
-		!s.paused && !slices.EqualFunc(placementsOf(want), s.placements, placement.equals) {
+	if !s.takesPlacementOf(want) {
 		return false
 	}
 	// Leftovers do no harm until the job resumes, and a queue that takes its
@@ -70,18 +83,30 @@ func (c *Controller) update(ctx context.Context, r record) error {
 	if err != nil {
 		return err
 	}
-	if !r.jobSet.editableInto(plan.JobSet, r.job) {
-		return c.removeForReplacement(ctx, r, plan.JobSet)
+	want := plan.JobSet
+	leftovers := r.jobSet.leftoversAfter(want)
+	switch {
+	case r.jobSet.editableInto(want, r.job):
+	case !r.jobSet.renewableInto(want):
+		return c.removeForReplacement(ctx, r, want)
+	case !marksOf(placementsOf(want)).IsSuperset(marksOf(r.jobSet.placements)):
+		// The template that new Jobs come from loses the marks first.
+		want.Spec.Suspend = new(true)
+	default:
+		if err := c.removeSuspendedJobs(ctx, r); err != nil {
+			return err
+		}
+		leftovers = nil
 	}
 	if err := c.ensureCompanions(ctx, r.job, plan, refreshContent); err != nil {
 		return err
 	}
-	return c.sendJobSetPatch(ctx, r.job, types.JSONPatchType, editInPlace(r.jobSet, plan.JobSet))
+	return c.sendJobSetPatch(ctx, r.job, types.JSONPatchType, editInPlace(r.jobSet, want, leftovers))
 }
 
 // editInPlace also resumes the JobSet if it is to run: in one write, it can
 // never run with the old placement.
-func editInPlace(jobSet *jobSetState, want *jobsetv1alpha2.JobSet) []operation {
+func editInPlace(jobSet *jobSetState, want *jobsetv1alpha2.JobSet, leftovers []string) []operation {
 	patch := []operation{
 		onlyAt(jobSet.ResourceVersion),
 		set(annotationPath(trainer.JobGenerationAnnotation), want.Annotations[trainer.JobGenerationAnnotation]),
@@ -90,7 +115,7 @@ func editInPlace(jobSet *jobSetState, want *jobsetv1alpha2.JobSet) []operation {
 	if jobSet.restoredAt != nil {
 		patch = append(patch, operation{Op: "remove", Path: annotationPath(restoredAnnotation)})
 	}
-	if leftovers := jobSet.leftoversAfter(want); len(leftovers) > 0 {
+	if len(leftovers) > 0 {
 		patch = append(patch, set(annotationPath(leftoversAnnotation), strings.Join(leftovers, " ")))
 	} else if len(jobSet.leftovers) > 0 {
 		patch = append(patch, operation{Op: "remove", Path: annotationPath(leftoversAnnotation)})

@@ -62,6 +62,33 @@ func TestQueueAdmitPreemptReadmitFinish(t *testing.T) {
 	wantPodsOn("again", 4, reserved)
 }
 
+// Kueue gives a finished step's quota away for good.
+func TestReadmissionKeepsFinishedSteps(t *testing.T) {
+	tm := newTeam(t, 3)
+	tm.apply(withDownload(runtimeManifest("torch", "{numNodes: 2, torch: {}}")) + jobManifest("job", "torch", inQueue, ""))
+	shared.RunningPods(t, tm.namespace, 1)
+	shared.EndPods(t, tm.namespace, podsOf("job"), 0, "")
+	shared.RunningPods(t, tm.namespace, 2)
+	admitted := tm.awaitWorkload("job", "PodsReady", metav1.ConditionTrue)
+	tm.kubectl("wait", "workload", admitted.Name, "--for=jsonpath={.status.reclaimablePods[0].name}=download")
+	download := func() string { return tm.kubectl("get", "job", "job-download-0", "-o", "jsonpath={.metadata.uid}") }
+	before := download()
+
+	tm.kubectl("trainjob", "suspend", "job")
+	tm.awaitWorkload("job", "QuotaReserved", metav1.ConditionFalse)
+	tm.setQuota(0, 2)
+	tm.kubectl("trainjob", "resume", "job")
+	tm.awaitWorkload("job", "PodsReady", metav1.ConditionTrue)
+	for _, pod := range shared.RunningPods(t, tm.namespace, 2) {
+		if !maps.Equal(pod.Spec.NodeSelector, map[string]string{"kubernetes.io/hostname": "node-1"}) {
+			t.Errorf("pod %s selects %v", pod.Name, pod.Spec.NodeSelector)
+		}
+	}
+	if download() != before {
+		t.Error("the finished step ran again")
+	}
+}
+
 // Kueue writes these jobs back with a command of its own making.
 func TestFrameworksThatRewriteTheCommand(t *testing.T) {
 	t.Parallel()

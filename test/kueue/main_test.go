@@ -184,6 +184,15 @@ spec:
 ---`, name, mlPolicy)
 }
 
+// withDownload puts a step ahead of a runtime's nodes.
+func withDownload(runtime string) string {
+	return strings.Replace(runtime, "      - name: node\n", `      - name: download
+        template: {spec: {template: {spec: {containers: [{name: fetch, image: fetch, resources: {requests: {cpu: 1}}}]}}}}
+      - name: node
+        dependsOn: [{name: download, status: Complete}]
+`, 1)
+}
+
 func jobManifest(name, runtime, labels, spec string) string {
 	return fmt.Sprintf(`
 apiVersion: trainer.kubeflow.org/v1alpha1

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -35,49 +36,52 @@ func TestAdmissionEditsInPlace(t *testing.T) {
 	}
 }
 
-func TestReadmissionKeepsFinishedStepsUnlessPlacementWouldLinger(t *testing.T) {
+func TestReadmissionKeepsFinishedStepsButNoEarlierPlacement(t *testing.T) {
 	t.Parallel()
 	const linux = `{"kubernetes.io/os":"linux"}`
 	r := prepare(t, "fetch-first")
-	fetch := func() {
-		t.Helper()
-		shared.RunningPods(t, r.namespace, 1)
-		r.endPods(0)
-	}
 	awaitTraining := func() map[string]string {
 		t.Helper()
 		r.await("training", func(s *v1alpha1.TrainJobStatus) bool { return len(s.JobsStatus) == 2 && s.JobsStatus[1].Ready == 1 })
 		return shared.RunningPods(t, r.namespace, 1)[0].Spec.NodeSelector
 	}
-	evict := func() {
+	stop := func() {
 		t.Helper()
 		r.suspend()
 		r.await("idle", func(s *v1alpha1.TrainJobStatus) bool {
 			return s.JobsStatus[1].Active == 0 && s.JobsStatus[1].Suspended == 1
 		})
-		r.edit(`{"runtimePatches":null}`)
-		r.await("observed", func(*v1alpha1.TrainJobStatus) bool { return true })
 	}
 	r.submit(jobName, true)
 	r.edit(`{"suspend":false,` + placeOn(linux) + `}`)
-	fetch()
+	shared.RunningPods(t, r.namespace, 1)
+	r.endPods(0)
 	awaitTraining()
 	first := r.object(jobSets, jobName).GetUID()
-
-	evict()
-	r.edit(`{"suspend":false,` + placeOn(linux) + `}`)
-	if r.await("resumed", func(*v1alpha1.TrainJobStatus) bool { return true }); r.object(jobSets, jobName).GetUID() != first {
-		t.Fatal("the same placement again cost the JobSet, and with it the finished step")
+	wantPlacement := func(want map[string]string) {
+		t.Helper()
+		if got := awaitTraining(); !maps.Equal(got, want) {
+			t.Errorf("the pod selects %v, want %v", got, want)
+		}
+		if r.object(jobSets, jobName).GetUID() != first {
+			t.Fatal("a new placement cost the JobSet, and with it the finished step")
+		}
 	}
-	awaitTraining()
 
-	evict()
-	r.resume()
-	r.await("fetching again", func(s *v1alpha1.TrainJobStatus) bool { return len(s.JobsStatus) == 2 && s.JobsStatus[0].Ready == 1 })
-	fetch()
-	if selector := awaitTraining(); len(selector) > 0 {
-		t.Errorf("the pod still selects %v", selector)
+	for _, placement := range []map[string]string{{"kubernetes.io/os": "linux"}, {"kubernetes.io/arch": "amd64"}} {
+		stop()
+		r.edit(`{"runtimePatches":null}`)
+		r.await("observed", func(*v1alpha1.TrainJobStatus) bool { return true })
+		selector, err := json.Marshal(placement)
+		cluster.Must(t, err)
+		r.edit(`{"suspend":false,` + placeOn(string(selector)) + `}`)
+		wantPlacement(placement)
 	}
+
+	// The controller may first hear of the removal together with the resume.
+	stop()
+	r.edit(`{"suspend":false,"runtimePatches":null}`)
+	wantPlacement(nil)
 }
 
 func TestADeletedJobThatAFinalizerHoldsCanBeSuspended(t *testing.T) {
