@@ -106,6 +106,8 @@ func (w watcher) Watch(ctx context.Context, key string, options ...clientv3.OpOp
 		defer close(out)
 		defer cancel()
 		for reply := range replies {
+			// This is how an idle replica knows what a rollback would take away.
+			w.store.revision.raise(reply.Header.GetRevision())
 			// Deleting the prefix looks like users deleting every job.
 			if slices.ContainsFunc(reply.Events, isDeletion) && w.store.Verify(ctx) != nil {
 				return

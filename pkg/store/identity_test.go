@@ -143,3 +143,16 @@ func TestLostStoreNeverAnswers(t *testing.T) {
 		})
 	}
 }
+
+func TestWatchedWritesRaiseTheFloor(t *testing.T) {
+	forBoth(t, func(t *testing.T, options Options) {
+		f := openFixture(t, options)
+		key := f.objectPrefix() + "written-by-another-replica"
+		written, err := f.client.Put(t.Context(), key, "")
+		must(t, err)
+		<-f.objectClient().Watch(t.Context(), key, clientv3.WithRev(f.identity.toVersion(written.Header.Revision)))
+		if floor := f.revision.Load(); floor < written.Header.Revision {
+			t.Errorf("a rollback from revision %d to %d would go unnoticed", written.Header.Revision, floor)
+		}
+	})
+}

@@ -40,6 +40,7 @@ func (s *Store) WriteSnapshot(ctx context.Context, w io.Writer) error {
 	if s.identity.ID == "" {
 		return fmt.Errorf("%s is empty", s)
 	}
+	defer s.holdHistory()()
 	current, err := s.verifiedState(ctx)
 	if err != nil {
 		return err

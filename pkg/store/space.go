@@ -44,7 +44,11 @@ func (s *Store) admit(kind writeKind) error {
 		return insufficientStorage("holds %d MiB, over its quota of %d MiB; delete finished jobs, or raise --store-quota", used/mebibyte, e.quota/mebibyte)
 	}
 	if free := e.freeDisk(); free < diskMargin[max(kind, updates)] || kind != shrinks && e.spare(free) < diskMargin[kind] {
-		return insufficientStorage("has only %d MiB of disk left beside its %d MiB; delete finished jobs, or grow its volume", free/mebibyte, used/mebibyte)
+		remedy := "delete finished jobs, or grow its volume"
+		if e.spare(free) < diskMargin[shrinks] {
+			remedy = "grow its volume, since it has no room to win back what deleting jobs would free"
+		}
+		return insufficientStorage("has only %d MiB of disk left beside its %d MiB; %s", free/mebibyte, used/mebibyte, remedy)
 	}
 	return nil
 }
@@ -101,4 +105,9 @@ func freeSpace(dir string) int64 {
 		return math.MaxInt64 / 2
 	}
 	return int64(volume.Bavail * uint64(volume.Bsize))
+}
+
+func sameVolume(a, b string) bool {
+	var first, second unix.Stat_t
+	return unix.Stat(a, &first) == nil && unix.Stat(b, &second) == nil && first.Dev == second.Dev
 }

@@ -42,6 +42,8 @@ type Store struct {
 	checkpoint highWater
 	revision   highWater
 	compacted  highWater
+	// historyReaders counts the snapshots that compaction waits for.
+	historyReaders atomic.Int32
 
 	written chan struct{}
 	lost    atomic.Pointer[error]

@@ -74,11 +74,23 @@ func (c compactor) CompactRevision() int64 {
 	return c.store.identity.toVersion(c.store.compacted.Load())
 }
 
+// holdHistory puts off compaction until release is called, or for five minutes:
+// a reader that has stalled must not fill the store.
+func (s *Store) holdHistory() (release func()) {
+	s.historyReaders.Add(1)
+	leave := sync.OnceFunc(func() { s.historyReaders.Add(-1) })
+	limit := time.AfterFunc(5*time.Minute, leave)
+	return func() {
+		limit.Stop()
+		leave()
+	}
+}
+
 // compact drops the history before a revision. The library's compactor writes
 // at every interval; this one only if a checkpoint shows that objects changed.
 func (s *Store) compact(ctx context.Context, revision int64) error {
 	current, err := s.verifiedState(ctx)
-	if err != nil || min(revision, current.checkpointed) <= current.compacted {
+	if err != nil || min(revision, current.checkpointed) <= current.compacted || s.historyReaders.Load() > 0 {
 		return err
 	}
 	if err := s.admit(shrinks); err != nil {
@@ -123,7 +135,7 @@ func (s *Store) watchSpace(ctx context.Context) error {
 	size, used := e.size()
 	full := s.admit(creates) != nil
 	recordSpace(size, used, e.quota, full)
-	if e.spare(e.freeDisk()) < diskMargin[creates] {
+	if e.spare(e.freeDisk()) < diskMargin[creates] && sameVolume(e.dir, string(s.options.Snapshots())) {
 		if err := s.options.Snapshots().prune(1); err != nil {
 			return err
 		}

@@ -78,6 +78,30 @@ func TestCompactionLeavesAnIdleStoreAlone(t *testing.T) {
 	})
 }
 
+type writerFunc func([]byte) (int, error)
+
+func (w writerFunc) Write(p []byte) (int, error) { return w(p) }
+
+func TestCompactionWaitsForASnapshot(t *testing.T) {
+	f := openFixture(t, embeddedOptions(t))
+	// More than a page.
+	for i := range 520 {
+		must(t, f.create(fmt.Sprint("thing-", i), ""))
+	}
+	writes := 0
+	writeAndCompact := func(p []byte) (int, error) {
+		writes++
+		must(t, f.update("thing-0", fmt.Sprint(writes)))
+		_, err := f.Checkpoint(t.Context())
+		return len(p), errors.Join(err, f.compact(t.Context(), f.revision.Load()))
+	}
+	must(t, f.WriteSnapshot(t.Context(), writerFunc(writeAndCompact)))
+	must(t, errors.Join(f.compact(t.Context(), f.revision.Load()), f.Verify(t.Context())))
+	if f.compacted.Load() == 0 {
+		t.Error("nothing was compacted after the snapshot")
+	}
+}
+
 // Raising the margins past the free disk stands in for filling it.
 func TestShortDiskStopsWritesInOrder(t *testing.T) {
 	f := openFixture(t, embeddedOptions(t))
