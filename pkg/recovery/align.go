@@ -3,6 +3,7 @@ package recovery
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,6 +14,7 @@ import (
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
 
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
+	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/render"
 )
 
 // reasonNotRestored fails a restored job that can neither go on nor safely start again.
@@ -27,7 +29,7 @@ const (
 	nowSuspended   outcome = "is suspended, as its JobSet is"
 	newDeadline    outcome = "has the deadline, or lack of one, that it was given after the snapshot"
 	failedGone     outcome = "is marked Failed: it ended or was deleted after the snapshot"
-	failedReshaped outcome = "is marked Failed: it was resized after the snapshot, and its JobSet runs on without it"
+	failedReshaped outcome = "is marked Failed: it was resized or patched after the snapshot, and its JobSet runs on without it"
 )
 
 // evidence is what the host holds of one job.
@@ -61,6 +63,9 @@ func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
 	suspended := ptr.Deref(host.jobSet.Spec.Suspend, false)
 	outdated := jobSetGeneration < generationIn(job.Annotations, trainer.TemplateGenerationAnnotation)
 	deadlineChanged := takeDeadline(job, host.jobSet)
+	if !suspended {
+		noteRunning(job, host.jobSet, now)
+	}
 	if !ahead && suspended == job.Spec.Suspended() && (suspended || !outdated) {
 		if deadlineChanged {
 			job.Generation++
@@ -68,8 +73,8 @@ func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
 		}
 		return unchanged
 	}
-	if !suspended && host.rendered != nil && !sameSize(host.rendered, host.jobSet) {
-		// Kueue stops a job whose size is not its Workload's.
+	if !suspended && host.rendered != nil && !samePods(host.rendered, host.jobSet) {
+		// Kueue stops a job whose counts and containers are not its Workload's.
 		return fail(job, failedReshaped, now)
 	}
 
@@ -90,10 +95,28 @@ func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
 	return nowRunning
 }
 
+// noteRunning has the status show a JobSet that is free to run. Should that
+// finish and expire before the server starts, it is then not made again.
+func noteRunning(job *trainer.TrainJob, jobSet *jobsetv1alpha2.JobSet, now time.Time) {
+	if meta.IsStatusConditionTrue(job.Status.Conditions, trainer.ConditionSuspended) {
+		meta.SetStatusCondition(&job.Status.Conditions, metav1.Condition{
+			Type: trainer.ConditionSuspended, Status: metav1.ConditionFalse, Reason: "Resumed", Message: "TrainJob is resumed", LastTransitionTime: metav1.NewTime(now),
+		})
+		job.Status.Phase = trainer.PhaseOf(job)
+	}
+	if len(job.Status.JobsStatus) == 0 {
+		for i := range jobSet.Spec.ReplicatedJobs {
+			job.Status.JobsStatus = append(job.Status.JobsStatus, trainer.JobStatus{Name: jobSet.Spec.ReplicatedJobs[i].Name})
+		}
+	}
+}
+
 // takeDeadline gives the job the deadline that its JobSet records, and reports whether that is another.
 func takeDeadline(job *trainer.TrainJob, jobSet *jobsetv1alpha2.JobSet) bool {
+	_, ours := jobSet.Annotations[trainer.JobGenerationAnnotation]
 	seconds, err := strconv.ParseInt(jobSet.Annotations[trainer.DeadlineAnnotation], 10, 64)
-	if err != nil || seconds == ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0) {
+	// Only a JobSet that came from Trainer can be silent about a deadline that its job has.
+	if err != nil && !ours || seconds == ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0) {
 		return false
 	}
 	job.Spec.ActiveDeadlineSeconds = nil
@@ -125,14 +148,28 @@ func disowned(job *trainer.TrainJob) bool {
 	return final != nil && final.Reason == reasonNotRestored
 }
 
-func sameSize(a, b *jobsetv1alpha2.JobSet) bool {
+// samePods compares what an edit of a job can change and Kueue would notice.
+func samePods(a, b *jobsetv1alpha2.JobSet) bool {
 	return slices.EqualFunc(a.Spec.ReplicatedJobs, b.Spec.ReplicatedJobs, func(a, b jobsetv1alpha2.ReplicatedJob) bool {
+		podA, podB := &a.Template.Spec.Template.Spec, &b.Template.Spec.Template.Spec
 		return a.Replicas == b.Replicas &&
 			ptr.Deref(a.Template.Spec.Parallelism, 1) == ptr.Deref(b.Template.Spec.Parallelism, 1) &&
-			slices.EqualFunc(a.Template.Spec.Template.Spec.Containers, b.Template.Spec.Template.Spec.Containers, func(a, b corev1.Container) bool {
-				return equality.Semantic.DeepEqual(a.Resources, b.Resources)
-			})
+			slices.EqualFunc(podA.InitContainers, podB.InitContainers, sameContainer) && slices.EqualFunc(podA.Containers, podB.Containers, sameContainer)
 	})
+}
+
+func sameContainer(a, b corev1.Container) bool {
+	editable := func(c corev1.Container) corev1.Container {
+		kept := corev1.Container{Resources: c.Resources, VolumeMounts: c.VolumeMounts, SecurityContext: c.SecurityContext}
+		for _, variable := range c.Env {
+			// The server's flags decide the progress variables, and the host fills in a valueFrom.
+			if !strings.HasPrefix(variable.Name, render.ProgressVariablePrefix) {
+				kept.Env = append(kept.Env, corev1.EnvVar{Name: variable.Name, Value: variable.Value})
+			}
+		}
+		return kept
+	}
+	return equality.Semantic.DeepEqual(editable(a), editable(b))
 }
 
 // generationIn reads an annotation whose absence means 0.

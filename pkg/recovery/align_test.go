@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 	jobsetv1alpha2 "sigs.k8s.io/jobset/api/jobset/v1alpha2"
@@ -19,10 +21,19 @@ func jobSetOf(generation int, suspended bool, nodes int32) *jobsetv1alpha2.JobSe
 	return jobSet
 }
 
+func withVariable(jobSet *jobsetv1alpha2.JobSet, name string) *jobsetv1alpha2.JobSet {
+	container := corev1.Container{Env: []corev1.EnvVar{{Name: name}}}
+	jobSet.Spec.ReplicatedJobs[0].Template.Spec.Template.Spec.InitContainers = []corev1.Container{container}
+	return jobSet
+}
+
 func TestAlign(t *testing.T) {
 	now := time.Unix(1_000_000, 0)
 	then := metav1.NewTime(now.Add(-48 * time.Hour))
-	suspend := func(job *trainer.TrainJob) { job.Spec.Suspend = new(true) }
+	suspend := func(job *trainer.TrainJob) {
+		job.Spec.Suspend = new(true)
+		job.Status.Conditions = []metav1.Condition{{Type: trainer.ConditionSuspended, Status: metav1.ConditionTrue}}
+	}
 	multiKueue := func(job *trainer.TrainJob) {
 		job.Spec.ManagedBy, job.Labels = trainer.ManagedByMultiKueue, map[string]string{trainer.QueueLabel: "team"}
 	}
@@ -52,6 +63,10 @@ func TestAlign(t *testing.T) {
 			edit: suspend, host: evidence{jobSet: jobSetOf(5, false, 4), hasWorkload: true, rendered: jobSetOf(0, true, 2)},
 			want: failedReshaped, wantPhase: trainer.PhaseFailed,
 		},
+		"patched and admitted since": {
+			edit: suspend, host: evidence{jobSet: withVariable(jobSetOf(5, false, 2), "NEW"), hasWorkload: true, rendered: withVariable(jobSetOf(0, true, 2), "OLD")},
+			want: failedReshaped, wantPhase: trainer.PhaseFailed,
+		},
 		"deleted since":             {want: failedGone, wantPhase: trainer.PhaseFailed},
 		"queued, and deleted since": {edit: suspend, want: failedGone, wantPhase: trainer.PhaseFailed},
 		"already complete": {
@@ -74,6 +89,9 @@ func TestAlign(t *testing.T) {
 			if c.want != nowRunning {
 				return
 			}
+			if len(job.Status.JobsStatus) == 0 || meta.IsStatusConditionTrue(job.Status.Conditions, trainer.ConditionSuspended) {
+				t.Errorf("the status does not show that the job may have run: %+v", job.Status)
+			}
 			live := generationIn(c.host.jobSet.Annotations, trainer.JobGenerationAnnotation)
 			if job.Generation < live || generationIn(job.Annotations, trainer.TemplateGenerationAnnotation) > live {
 				t.Errorf("a JobSet at generation %d looks ahead or outdated: %+v", live, job.ObjectMeta)
@@ -89,7 +107,7 @@ func TestAlign(t *testing.T) {
 }
 
 func TestAlignKeepsTheLatestDeadline(t *testing.T) {
-	for noted, want := range map[string]int64{"": 60, "60": 60, "0": 0, "7200": 7200} {
+	for noted, want := range map[string]int64{"": 0, "60": 60, "0": 0, "7200": 7200} {
 		job := &trainer.TrainJob{ObjectMeta: metav1.ObjectMeta{Generation: 2}, Spec: trainer.TrainJobSpec{ActiveDeadlineSeconds: new(int64(60))}}
 		jobSet := jobSetOf(2, false, 2)
 		jobSet.Annotations[trainer.DeadlineAnnotation] = noted
@@ -97,5 +115,14 @@ func TestAlignKeepsTheLatestDeadline(t *testing.T) {
 		if got := ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0); got != want || (result == newDeadline) != (want != 60) {
 			t.Errorf("a JobSet that notes %q leaves a deadline of %d and says %q, want %d", noted, got, result, want)
 		}
+	}
+}
+
+func TestAlignKeepsADeadlineThatTrainersJobSetCannotNote(t *testing.T) {
+	job := &trainer.TrainJob{Spec: trainer.TrainJobSpec{ActiveDeadlineSeconds: new(int64(60))}}
+	jobSet := jobSetOf(0, false, 2)
+	jobSet.Annotations = nil
+	if result := align(job, evidence{jobSet: jobSet}, time.Now()); result != unchanged || job.Spec.ActiveDeadlineSeconds == nil {
+		t.Errorf("got %q and a deadline of %v", result, job.Spec.ActiveDeadlineSeconds)
 	}
 }

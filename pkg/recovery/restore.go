@@ -6,6 +6,7 @@ import (
 	"io"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -113,11 +114,12 @@ func (t Target) alignStored(ctx context.Context, objects *Objects, job *trainer.
 			host.rendered = plan.JobSet
 		}
 	}
-	result := align(job, host, time.Now())
-	if result == unchanged {
+	before := job.Status.DeepCopy()
+	if result := align(job, host, time.Now()); result != unchanged {
+		fmt.Fprintf(t.Progress, "TrainJob %s/%s %s.\n", job.Namespace, job.Name, result)
+	} else if equality.Semantic.DeepEqual(before, &job.Status) {
 		return nil
 	}
-	fmt.Fprintf(t.Progress, "TrainJob %s/%s %s.\n", job.Namespace, job.Name, result)
 	return objects.Put(ctx, job)
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/trainjob-apiserver/trainjob-apiserver/pkg/apis/trainer"
 )
 
+// ProgressVariablePrefix starts the name of each variable that says where to report.
+const ProgressVariablePrefix = "KUBEFLOW_TRAINER_SERVER_"
+
 const serviceAccountDir = "/var/run/secrets/kubernetes.io/serviceaccount"
 
 // progress tells training code where to report, using the token that its pod already has.
@@ -19,9 +22,9 @@ func progress(d *draft) {
 	url := strings.TrimSuffix(d.settings.ProgressURL, "/") + "/apis/" + trainer.OwnerKind.GroupVersion().String() +
 		"/namespaces/" + d.job.Namespace + "/trainjobs/" + d.job.Name + "/progress"
 	env := []corev1.EnvVar{
-		{Name: "KUBEFLOW_TRAINER_SERVER_URL", Value: url},
-		{Name: "KUBEFLOW_TRAINER_SERVER_CA_CERT", Value: serviceAccountDir + "/" + corev1.ServiceAccountRootCAKey},
-		{Name: "KUBEFLOW_TRAINER_SERVER_TOKEN", Value: serviceAccountDir + "/" + corev1.ServiceAccountTokenKey},
+		{Name: ProgressVariablePrefix + "URL", Value: url},
+		{Name: ProgressVariablePrefix + "CA_CERT", Value: serviceAccountDir + "/" + corev1.ServiceAccountRootCAKey},
+		{Name: ProgressVariablePrefix + "TOKEN", Value: serviceAccountDir + "/" + corev1.ServiceAccountTokenKey},
 	}
 	for _, job := range d.trainers {
 		pod := podOf(job)

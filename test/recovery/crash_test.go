@@ -89,11 +89,12 @@ type load struct {
 	clients []*client
 	writes  atomic.Int64
 	sshKeys map[types.UID]map[string][]byte
+	jobSets map[types.UID]types.UID
 }
 
 func newLoad(s *site) *load {
 	s.t.Logf("seed %d", *seed)
-	l := &load{site: s, random: rand.New(rand.NewPCG(*seed, 0)), sshKeys: map[types.UID]map[string][]byte{}}
+	l := &load{site: s, random: rand.New(rand.NewPCG(*seed, 0)), sshKeys: map[types.UID]map[string][]byte{}, jobSets: map[types.UID]types.UID{}}
 	for i := range 4 {
 		c := &client{random: rand.New(rand.NewPCG(*seed, uint64(i+1))), acknowledged: map[string]jobState{}}
 		for j := range 3 {
@@ -199,16 +200,21 @@ func (l *load) verify() {
 	cluster.Eventually(t, func() error { return l.childrenMatch(list.Items, stored) })
 }
 
-// childrenMatch also remembers each SSH key, and ends the test if one changes.
+// childrenMatch also remembers each job's JobSet and SSH key, and ends the test if one changes.
 func (l *load) childrenMatch(jobs []v1alpha1.TrainJob, stored map[string]jobState) error {
 	jobSets, err := l.JobSets.JobsetV1alpha2().JobSets(l.namespace).List(l.t.Context(), metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
 	for _, jobSet := range jobSets.Items {
-		if job := stored[jobSet.Name]; metav1.GetControllerOf(&jobSet).UID != job.uid || ptr.Deref(jobSet.Spec.Suspend, false) != job.suspended {
+		job := stored[jobSet.Name]
+		if metav1.GetControllerOf(&jobSet).UID != job.uid || ptr.Deref(jobSet.Spec.Suspend, false) != job.suspended {
 			return fmt.Errorf("JobSet %s does not match its job, %+v", jobSet.Name, job)
 		}
+		if first, seen := l.jobSets[job.uid]; seen && first != jobSet.UID {
+			l.t.Fatalf("JobSet %s was replaced", jobSet.Name)
+		}
+		l.jobSets[job.uid] = jobSet.UID
 	}
 	if len(jobSets.Items) != len(jobs) {
 		return fmt.Errorf("%d JobSets for %d jobs", len(jobSets.Items), len(jobs))
