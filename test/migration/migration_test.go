@@ -203,6 +203,12 @@ func TestMigration(t *testing.T) {
 			pods = now
 		}},
 		{"reversing late keeps the pods", func(t *testing.T) {
+			s.Apply(t, s.namespace, fmt.Sprintf(jobManifest, "overdue", "", false, 1)+"  activeDeadlineSeconds: 1\n")
+			s.awaitField(t, "trainjob/overdue", "{.status.phase}", "Failed")
+			s.kubectl(t, "wait", "--for=delete", "jobset/overdue", "job/overdue-node-0", "--timeout=2m")
+			s.awaitField(t, "pods", `{.items[?(@.metadata.labels.job-name=="overdue-node-0")].metadata.name}`, "")
+			doomed := s.Namespace(t)
+			s.Apply(t, doomed, fmt.Sprintf(jobManifest, "homeless", "", true, 1))
 			if output, err := s.migrate(t, 0, "reverse", "--execute"); err == nil || !strings.Contains(output, "stop it first") {
 				t.Errorf("reversed under a running server:\n%s", output)
 			}
@@ -211,6 +217,7 @@ func TestMigration(t *testing.T) {
 			s.NoServer = true
 			// The collector has yet to notice, and takes the host's 404 for a deleted job.
 			s.Kubectl(t, "delete", "apiservices", "v1alpha1.trainer.kubeflow.org", "v1alpha2.trainer.kubeflow.org")
+			s.Kubectl(t, "delete", "namespace", doomed, "--wait=false")
 			s.interruptAndComplete(t, 6, "reverse", "--execute")
 			cluster.Must(t, s.StartKueue(t.Context()))
 			s.restartCollector(t)
@@ -219,6 +226,7 @@ func TestMigration(t *testing.T) {
 			expectSame(t, pods, s.each(t, "pods", "{.metadata.uid} {.metadata.deletionTimestamp}"))
 			s.awaitField(t, "trainjob/finished", "{.status.conditions[*].type}", "Complete")
 			s.awaitField(t, "trainjob/admitted", "{.spec.suspend}", "false")
+			s.awaitField(t, "trainjob/overdue", "{.spec.suspend}", "true")
 			if annotations := s.each(t, "jobsets", "{.metadata.annotations}"); strings.Contains(annotations, trainer.JobGenerationAnnotation) {
 				t.Errorf("JobSets still count the generations of jobs that are gone:\n%s", annotations)
 			}
