@@ -57,6 +57,7 @@ metadata:
     note: keep
     provreq.kueue.x-k8s.io/maxRunDurationSeconds: "600"
     argocd.argoproj.io/tracking-id: app
+    app.kubernetes.io/instance: app
     kubectl.kubernetes.io/last-applied-configuration: "{}"
     trainer.kubeflow.org/runtime-revision: abc
     trainer.kubeflow.org/template-generation: "2"

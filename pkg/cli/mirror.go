@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// reloadPause is the wait after a watch ends or is refused.
+// reloadPause is the least time between two watches, in case they fail at once.
 const reloadPause = 2 * time.Second
 
 // object is any stored Kubernetes object.
@@ -53,12 +53,10 @@ func mirrorList[L runtime.Object](resource string, selector metav1.ListOptions,
 		fetch: func(ctx context.Context) (runtime.Object, error) { return list(ctx, selector) }}
 }
 
-// mirrorOne needs no permission to list. Without a list's version to start
-// from, a watch can miss a deletion just before it, so it is renewed often.
+// mirrorOne needs no permission to list.
 func mirrorOne(resource, name string, get func(context.Context) (runtime.Object, error), watch watchFunc) *mirror {
 	return &mirror{resource: resource, fetch: get, watch: watch, selector: metav1.ListOptions{
-		FieldSelector:  fields.OneTermEqualSelector(metav1.ObjectNameField, name).String(),
-		TimeoutSeconds: new(int64(20)),
+		FieldSelector: fields.OneTermEqualSelector(metav1.ObjectNameField, name).String(),
 	}}
 }
 
@@ -96,10 +94,11 @@ func (m *mirror) replace(fetched runtime.Object) error {
 // follow keeps a loaded copy current until ctx ends.
 func (m *mirror) follow(ctx context.Context, changed func()) {
 	for {
+		began := time.Now()
 		if m.problem() == nil {
 			m.applyEvents(ctx, changed)
 		}
-		if !pause(ctx, reloadPause) {
+		if !pause(ctx, reloadPause-time.Since(began)) {
 			return
 		}
 		m.load(ctx)
@@ -117,6 +116,11 @@ func (m *mirror) applyEvents(ctx context.Context, changed func()) {
 		return
 	}
 	defer watcher.Stop()
+	if options.ResourceVersion == "" {
+		// Without a list's version to start from, the watch has missed a deletion just before it.
+		m.load(ctx)
+		changed()
+	}
 	for event := range watcher.ResultChan() {
 		item, ok := event.Object.(object)
 		if !ok || event.Type == watch.Error {
@@ -171,6 +175,6 @@ func pause(ctx context.Context, wait time.Duration) bool {
 	case <-ctx.Done():
 		return false
 	case <-time.After(wait):
-		return true
+		return ctx.Err() == nil
 	}
 }

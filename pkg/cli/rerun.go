@@ -31,6 +31,7 @@ var foreignKeys = []string{
 	trainer.TemplateGenerationAnnotation,
 	corev1.LastAppliedConfigAnnotation,
 	kueueGroup + "/",
+	"app.kubernetes.io/instance", // Argo CD's tracking label
 	"applyset.kubernetes.io/",
 	"argocd.argoproj.io/",
 	"helm.toolkit.fluxcd.io/",
