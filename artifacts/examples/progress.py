@@ -1,4 +1,4 @@
-import datetime, json, os, ssl, urllib.request
+import datetime, http.client, json, os, ssl, sys, urllib.request
 
 
 def report(percent, seconds_left, **metrics):
@@ -13,7 +13,10 @@ def report(percent, seconds_left, **metrics):
     body = json.dumps({"trainerStatus": status}).encode()
     trust = ssl.create_default_context(cafile=os.environ["KUBEFLOW_TRAINER_SERVER_CA_CERT"])
     request = urllib.request.Request(os.environ["KUBEFLOW_TRAINER_SERVER_URL"], body, headers)
-    urllib.request.urlopen(request, context=trust, timeout=10).close()
+    try:
+        urllib.request.urlopen(request, context=trust, timeout=10).close()
+    except (OSError, http.client.HTTPException) as error:  # A lost report must never end the training.
+        print("progress not reported:", error, file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -86,6 +86,13 @@ func TestProgressFromPython(t *testing.T) {
 	if want := `42 3600 [{"name":"loss","value":"0.25"}]`; got != want {
 		t.Errorf("stored %s, want %s", got, want)
 	}
+
+	cluster.Must(t, os.WriteFile(tokenFile, []byte("expired"), 0o600))
+	refused := exec.CommandContext(t.Context(), python.Path, python.Args[1:]...)
+	refused.Env = python.Env
+	if output, err := refused.CombinedOutput(); err != nil || !strings.Contains(string(output), "progress not reported") {
+		t.Errorf("a refused report must warn and go on: %v\n%s", err, output)
+	}
 }
 
 func TestProgressIsTakenOnlyFromTheJobsOwnPods(t *testing.T) {
