@@ -159,7 +159,9 @@ func itemOf(list any, element fieldpath.PathElement) tree {
 	items, _ := list.([]any)
 	for _, item := range items {
 		members, _ := item.(tree)
-		differs := func(key value.Field) bool { return !value.Equals(key.Value, value.NewValueInterface(members[key.Name])) }
+		differs := func(key value.Field) bool {
+			return !value.Equals(key.Value, value.NewValueInterface(members[key.Name]))
+		}
 		if element.Key != nil && !slices.ContainsFunc(*element.Key, differs) {
 			return members
 		}

@@ -28,7 +28,7 @@ var columns = []metav1.TableColumnDefinition{
 	{Name: "ETA", Type: "string", Priority: 1, Description: "The remaining time that the training code last reported."},
 	{Name: "GPUs", Type: "integer", Priority: 1, Description: "GPUs over all nodes."},
 	{Name: "Queue", Type: "string", Priority: 1, Description: "The Kueue queue."},
-	{Name: "Reason", Type: "string", Priority: 1, Description: "Why the job ended, waits or is in trouble."},
+	{Name: "Reason", Type: "string", Priority: 1, Description: "Why the job ended, is suspended or is blocked."},
 }
 
 type tableConvertor struct {
