@@ -60,6 +60,8 @@ type Controller struct {
 	active           atomic.Bool
 	jobSetAPIMissing atomic.Bool
 	pendingEvents    atomic.Int32
+	// lastCounted is in Unix nanoseconds.
+	lastCounted atomic.Int64
 }
 
 // New makes a controller that can be run once.

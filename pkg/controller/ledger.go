@@ -37,6 +37,8 @@ type record struct {
 	// patchedFrom is the resourceVersion that our last status write superseded.
 	patchedFrom    string
 	statusFailures int
+	// othersCounted is when any JobSet last began to count its Jobs. Only the status loop's copy has it.
+	othersCounted time.Time
 	// timedStart is the start whose time to Running has been measured.
 	timedStart time.Time
 }

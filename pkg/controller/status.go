@@ -20,6 +20,9 @@ const (
 	// firstReportWait is how long a new JobSet gets to count its Jobs, so that
 	// the job's first status is not followed at once by a second.
 	firstReportWait = 3 * time.Second
+	// backlogWait is the most that a suspended one gets, while JobSet's
+	// controller is seen to be working its way through others.
+	backlogWait = 30 * time.Second
 )
 
 // A report is the part of a job's status that the controller writes.
@@ -30,6 +33,7 @@ type report struct {
 }
 
 func (c *Controller) syncStatus(ctx context.Context, r record) {
+	r.othersCounted = time.Unix(0, c.lastCounted.Load())
 	again, err := c.reconcileStatus(ctx, r, time.Now())
 	self := task{job: r.name(), loop: statusLoop}
 	failures := 0
@@ -116,7 +120,11 @@ func firstReportDue(r record) time.Time {
 	if jobSet == nil || awaitsRecord(r) || jobSet.reportsJobs() || r.job.Status.ObservedGeneration > 0 {
 		return time.Time{}
 	}
-	return jobSet.seen.Add(firstReportWait)
+	wait := firstReportWait
+	if jobSet.suspended && r.othersCounted.After(jobSet.seen) {
+		wait = min(wait+r.othersCounted.Sub(jobSet.seen), backlogWait)
+	}
+	return jobSet.seen.Add(wait)
 }
 
 // nextAlarm is the next moment at which time alone changes what is due.

@@ -93,3 +93,22 @@ func TestNextAlarm(t *testing.T) {
 		t.Errorf("got %v, want the deadline %v", got, want)
 	}
 }
+
+func TestFirstReportWaitsOutABacklog(t *testing.T) {
+	for name, tc := range map[string]struct {
+		suspended           bool
+		othersCounted, want time.Duration
+	}{
+		"nothing else is counted": {suspended: true, othersCounted: -time.Hour, want: firstReportWait},
+		"others are":              {suspended: true, othersCounted: 5 * time.Second, want: firstReportWait + 5*time.Second},
+		"others are for long":     {suspended: true, othersCounted: time.Hour, want: backlogWait},
+		"the job may run":         {othersCounted: 5 * time.Second, want: firstReportWait},
+	} {
+		r := situation(noStatus)
+		r.jobSet.counts, r.jobSet.suspended, r.job.Spec.Suspend = nil, tc.suspended, &tc.suspended
+		r.othersCounted = testNow.Add(tc.othersCounted)
+		if got := firstReportDue(r).Sub(testNow); got != tc.want {
+			t.Errorf("%s: the report waits %s, want %s", name, got, tc.want)
+		}
+	}
+}

@@ -208,6 +208,9 @@ func (c *Controller) jobSetChanged(old, jobSet *jobSetState, _ bool) {
 	if old != nil && old.owner != jobSet.owner {
 		c.jobSetDeleted(old, unwitnessed)
 	}
+	if old != nil && !old.reportsJobs() && jobSet.reportsJobs() {
+		c.lastCounted.Store(jobSet.seen.UnixNano())
+	}
 	if jobSet.Name == jobSet.owner.name.Name && c.ledger.amend(jobSet.owner, func(r *record) { r.noteJobSet(jobSet) }) {
 		c.wake(jobSet.owner.name)
 	}
