@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
@@ -62,9 +61,9 @@ func summarize(jobSet *jobsetv1alpha2.JobSet, now time.Time) *jobSetState {
 		ObjectMeta:  identityOf(jobSet),
 		owner:       ownerOf(jobSet),
 		seen:        now,
-		writtenAt:   numberIn(jobSet.Annotations, trainer.JobGenerationAnnotation),
-		restoredAt:  numberIn(jobSet.Annotations, restoredAnnotation),
-		deadline:    ptr.Deref(numberIn(jobSet.Annotations, trainer.DeadlineAnnotation), 0),
+		writtenAt:   trainer.NumberIn(jobSet.Annotations, trainer.JobGenerationAnnotation),
+		restoredAt:  trainer.NumberIn(jobSet.Annotations, restoredAnnotation),
+		deadline:    ptr.Deref(trainer.NumberIn(jobSet.Annotations, trainer.DeadlineAnnotation), 0),
 		fingerprint: jobSet.Annotations[fingerprintAnnotation],
 		placements:  placementsOf(jobSet),
 		leftovers:   strings.Fields(jobSet.Annotations[leftoversAnnotation]),
@@ -98,18 +97,6 @@ func ownerOf(child metav1.Object) owner {
 		return owner{}
 	}
 	return owner{cache.NewObjectName(child.GetNamespace(), ref.Name), ref.UID}
-}
-
-func numberIn(annotations map[string]string, key string) *int64 {
-	value, isSet := annotations[key]
-	if !isSet {
-		return nil
-	}
-	number, err := strconv.ParseInt(value, 10, 64)
-	if err != nil {
-		return nil
-	}
-	return &number
 }
 
 // countsOf follows the spec's order; that of a JobSet's status is random.

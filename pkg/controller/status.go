@@ -204,16 +204,10 @@ func (want *report) finish(job *trainer.TrainJob) {
 func (want *report) reportSuspension(r record, now time.Time) {
 	job, jobSet := r.job, r.liveJobSet()
 	wasSuspended := meta.IsStatusConditionTrue(want.conditions, trainer.ConditionSuspended)
-	condition := metav1.Condition{Type: trainer.ConditionSuspended, LastTransitionTime: metav1.NewTime(now)}
-	switch {
-	case job.Spec.Suspended(), jobSet != nil && jobSet.suspended && (wasSuspended && !awaitsRecord(r) || jobSet.outdated(job)):
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, "Suspended", "TrainJob is suspended"
-	case wasSuspended, r.resumed:
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Resumed", "TrainJob is resumed"
-	default:
-		return
+	suspended := job.Spec.Suspended() || jobSet != nil && jobSet.suspended && (wasSuspended && !awaitsRecord(r) || jobSet.outdated(job))
+	if suspended || wasSuspended || r.resumed {
+		meta.SetStatusCondition(&want.conditions, trainer.SuspendedCondition(suspended, now))
 	}
-	meta.SetStatusCondition(&want.conditions, condition)
 }
 
 func (want *report) reportTrouble(r record, now time.Time) {

@@ -96,7 +96,7 @@ func stepTowardsSpec(r record, now time.Time) step {
 
 // missesAnEdit reports whether the job was edited after its JobSet was written.
 func (s *jobSetState) missesAnEdit(job *trainer.TrainJob) bool {
-	editedAt := ptr.Deref(numberIn(job.Annotations, trainer.TemplateGenerationAnnotation), 0)
+	editedAt := ptr.Deref(trainer.NumberIn(job.Annotations, trainer.TemplateGenerationAnnotation), 0)
 	// A JobSet from another controller has no annotation. The job's status then
 	// stands in, as it does not advance while an edit is waiting.
 	return ptr.Deref(s.writtenAt, job.Status.ObservedGeneration) < editedAt

@@ -99,9 +99,7 @@ func align(job *trainer.TrainJob, host evidence, now time.Time) outcome {
 // finish and expire before the server starts, it is then not made again.
 func noteRunning(job *trainer.TrainJob, jobSet *jobsetv1alpha2.JobSet, now time.Time) {
 	if meta.IsStatusConditionTrue(job.Status.Conditions, trainer.ConditionSuspended) {
-		meta.SetStatusCondition(&job.Status.Conditions, metav1.Condition{
-			Type: trainer.ConditionSuspended, Status: metav1.ConditionFalse, Reason: "Resumed", Message: "TrainJob is resumed", LastTransitionTime: metav1.NewTime(now),
-		})
+		meta.SetStatusCondition(&job.Status.Conditions, trainer.SuspendedCondition(false, now))
 		job.Status.Phase = trainer.PhaseOf(job)
 	}
 	if len(job.Status.JobsStatus) == 0 {
@@ -114,9 +112,10 @@ func noteRunning(job *trainer.TrainJob, jobSet *jobsetv1alpha2.JobSet, now time.
 // takeDeadline gives the job the deadline that its JobSet records, and reports whether that is another.
 func takeDeadline(job *trainer.TrainJob, jobSet *jobsetv1alpha2.JobSet) bool {
 	_, ours := jobSet.Annotations[trainer.JobGenerationAnnotation]
-	seconds, err := strconv.ParseInt(jobSet.Annotations[trainer.DeadlineAnnotation], 10, 64)
+	noted := trainer.NumberIn(jobSet.Annotations, trainer.DeadlineAnnotation)
+	seconds := ptr.Deref(noted, 0)
 	// Only a JobSet that came from Trainer can be silent about a deadline that its job has.
-	if err != nil && !ours || seconds == ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0) {
+	if noted == nil && !ours || seconds == ptr.Deref(job.Spec.ActiveDeadlineSeconds, 0) {
 		return false
 	}
 	job.Spec.ActiveDeadlineSeconds = nil
@@ -174,6 +173,5 @@ func sameContainer(a, b corev1.Container) bool {
 
 // generationIn reads an annotation whose absence means 0.
 func generationIn(annotations map[string]string, key string) int64 {
-	generation, _ := strconv.ParseInt(annotations[key], 10, 64)
-	return generation
+	return ptr.Deref(trainer.NumberIn(annotations, key), 0)
 }

@@ -1,6 +1,8 @@
 package trainer
 
 import (
+	"strconv"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -56,4 +58,17 @@ var OwnerKind = schema.GroupVersionKind{Group: GroupName, Version: "v1alpha1", K
 // ControllerRef makes job the controller of the object that carries the result.
 func ControllerRef(job metav1.Object) metav1.OwnerReference {
 	return *metav1.NewControllerRef(job, OwnerKind)
+}
+
+// NumberIn reads one of our numeric annotations. It is nil if that is absent or no number.
+func NumberIn(annotations map[string]string, key string) *int64 {
+	value, isSet := annotations[key]
+	if !isSet {
+		return nil
+	}
+	number, err := strconv.ParseInt(value, 10, 64)
+	if err != nil {
+		return nil
+	}
+	return &number
 }

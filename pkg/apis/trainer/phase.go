@@ -7,6 +7,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// SuspendedCondition says, as of now, that a job is suspended or has been resumed.
+func SuspendedCondition(suspended bool, now time.Time) metav1.Condition {
+	condition := metav1.Condition{Type: ConditionSuspended, LastTransitionTime: metav1.NewTime(now)}
+	if suspended {
+		condition.Status, condition.Reason, condition.Message = metav1.ConditionTrue, "Suspended", "TrainJob is suspended"
+	} else {
+		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "Resumed", "TrainJob is resumed"
+	}
+	return condition
+}
+
 // FinalCondition returns the true Complete or Failed condition, or nil while
 // the job has not finished.
 func (s *TrainJobStatus) FinalCondition() *metav1.Condition {
