@@ -74,7 +74,7 @@ func (c *checker) replicatedJob(path *field.Path, job *jobsetv1alpha2.Replicated
 	c.optionalFormat(path.Child("groupName"), job.GroupName, utilvalidation.IsDNS1035Label)
 	if job.Replicas == trainer.ExplicitZeroReplicas {
 		atLeast(c, path.Child("replicas"), new(0), 1)
-	} else if job.Replicas < 0 {
+	} else {
 		atLeast(c, path.Child("replicas"), &job.Replicas, 1)
 	}
 	spec := &job.Template.Spec
